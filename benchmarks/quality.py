@@ -1,0 +1,87 @@
+"""Few-shot quality, time and memory, through the command line. Finished episodes are not rerun.
+
+Arguments that this script does not know go to `tenshot learn`, such as `--steps 800`.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from statistics import fmean
+
+from episodes import FULL_SUITE, QUICK_SUITE, Episode
+from measure import print_table, tenshot
+
+PAIRED = ("maps", "facades")
+UNSTABLE = "summer2winter"  # its KID is too small for a ratio, so it is left out of the mean
+
+
+def run(episode: Episode, root: Path, options: list[str]) -> dict:
+    folder = episode.lay_out(root)
+    result, model = folder / "result.json", folder / "model.safetensors"
+    if not result.exists():
+        support = folder / "source", folder / "target"
+        learned = tenshot("learn", *support, "-o", model, "--overwrite", *options)
+        tenshot(
+            "translate",
+            model,
+            folder / "inputs",
+            "-o",
+            folder / "outputs",
+            "--format",
+            "png",
+            "--overwrite",
+        )
+        judged = tenshot(
+            *("evaluate", folder / "outputs", "--json", "--overwrite"),
+            *("--source", folder / "inputs", "--target", folder / "real", "--support", *support),
+            *("--report", folder / "report.html"),
+            *(["--paired"] if episode.direction.startswith(PAIRED) else []),
+        )
+        facts = json.loads(judged.output) | {
+            "seconds": learned.seconds,
+            "gigabytes": learned.peak_gigabytes,
+            "steps": json.loads(tenshot("info", model, "--json").output)["training"]["steps"],
+        }
+        result.write_text(json.dumps(facts, indent=2))
+    return json.loads(result.read_text())
+
+
+def row(episode: Episode, result: dict) -> list[object]:
+    ours, unchanged, colour = result["outputs"], result["unchanged"], result["colour_map"]
+    l1 = "" if ours["l1"] is None else f" (L1 {ours['l1']:.1f}; colour map {colour['l1']:.1f})"
+    return [
+        episode.direction,
+        episode.index,
+        *(f"{each['fid']:.0f} / {each['kid']:.1f}" for each in (unchanged, colour, ours)),
+        f"{result['kid_ratio']:.2f}",
+        f"{ours['layout']:.2f}{l1}",
+        result["steps"],
+        f"{result['seconds']:.1f}",
+        f"{result['gigabytes']:.1f}",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--out", type=Path, default=Path("runs/quality"))
+    parser.add_argument("--directions", nargs="+", choices=FULL_SUITE, default=QUICK_SUITE)
+    parser.add_argument("--episodes", nargs="+", type=int, default=[1, 2])
+    parser.add_argument("--tune", action="store_true", help="episode 0, without the test folders")
+    arguments, options = parser.parse_known_args()
+    episodes = [
+        Episode(direction, index, arguments.tune)
+        for direction in arguments.directions
+        for index in ([0] if arguments.tune else arguments.episodes)
+    ]
+    results = {episode: run(episode, arguments.out, options) for episode in episodes}
+
+    header = ["Direction", "Episode", "Input FID / KID", "Colour map", "tenshot", "Ratio", "Layout"]
+    print_table([*header, "Steps", "Seconds", "GB"], [row(*each) for each in results.items()])
+    counted = [result for each, result in results.items() if UNSTABLE not in each.direction]
+    if counted:
+        print(f"\nMean ratio {fmean(each['kid_ratio'] for each in counted):.2f}, ", end="")
+        print(f"mean layout {fmean(each['outputs']['layout'] for each in counted):.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""Image-to-image translation from ten pictures a side."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tenshot.api.demo import demo
+    from tenshot.api.evaluate import evaluate
+    from tenshot.api.learn import learn
+    from tenshot.api.model import Model, info, load
+    from tenshot.api.translate import Translated, translate
+    from tenshot.errors import TenshotError
+    from tenshot.evaluation.scores import Evaluation, Scores
+    from tenshot.progress import Progress
+
+__version__ = "0.1.0"
+__all__ = [
+    "Evaluation",
+    "Model",
+    "Progress",
+    "Scores",
+    "TenshotError",
+    "Translated",
+    "demo",
+    "evaluate",
+    "info",
+    "learn",
+    "load",
+    "translate",
+]
+
+# Imported on first use, so that `tenshot --help` does not wait for PyTorch.
+_HOMES = {
+    "Evaluation": "evaluation.scores",
+    "Model": "api.model",
+    "Progress": "progress",
+    "Scores": "evaluation.scores",
+    "TenshotError": "errors",
+    "Translated": "api.translate",
+    "demo": "api.demo",
+    "evaluate": "api.evaluate",
+    "info": "api.model",
+    "learn": "api.learn",
+    "load": "api.model",
+    "translate": "api.translate",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tenshot' has no attribute {name!r}")
+    return getattr(import_module(f"tenshot.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from tenshot.cli.main import main
+
+main()

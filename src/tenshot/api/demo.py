@@ -1,0 +1,49 @@
+"""`demo`: the main job, on pictures that need no download."""
+
+from pathlib import Path
+
+from tenshot.api.learn import learn
+from tenshot.media.demo_pictures import examples, held_out
+from tenshot.media.files import write_picture
+from tenshot.media.picture import Pixels
+from tenshot.media.sheet import contact_sheet
+from tenshot.media.values import Location
+from tenshot.outputs import check_outputs
+from tenshot.progress import Watcher
+
+
+def demo(
+    output: Location = "tenshot-demo",
+    *,
+    time: float | None = None,
+    overwrite: bool = False,
+    device: str = "auto",
+    precision: str = "auto",
+    on_progress: Watcher | None = None,
+    started: float | None = None,
+) -> Path:
+    """Learn a pen-and-wash look into the folder `output`. Returns the before/after sheet's path."""
+    sheet = Path(output, "before-after.jpg")
+    check_outputs([sheet], overwrite=overwrite)
+    source, target = examples()
+    model = learn(
+        source,
+        target,
+        Path(output, "pen-and-wash.safetensors"),
+        time=time,
+        overwrite=overwrite,
+        device=device,
+        precision=precision,
+        on_progress=on_progress,
+        started=started,
+    )
+    pairs = [(photo, model.translate(photo)) for photo in held_out().values()]
+    rows: dict[str, list[Pixels]] = {
+        "Examples: two of the ten plain pictures, and two of the ten in the look": [
+            *source[:2],
+            *target[2:4],
+        ],
+        "Photos that it never saw, before and after": [each for pair in pairs for each in pair],
+    }
+    write_picture(contact_sheet(rows, cell=288), sheet)
+    return sheet

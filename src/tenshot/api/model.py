@@ -1,0 +1,100 @@
+"""The model that users hold."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, overload
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from tenshot.errors import TenshotError
+from tenshot.hardware import Hardware
+from tenshot.inference.scale import translate_at_scale
+from tenshot.inference.tiles import translate_tiled
+from tenshot.media.picture import Picture, Pixels
+from tenshot.media.values import Location, PictureLike, as_picture, like
+from tenshot.networks.translator import Translator
+from tenshot.outputs import check_outputs
+from tenshot.storage.card import Card
+from tenshot.storage.model_file import read_model, write_model
+
+
+class Model:
+    """A translation, and the way back if that was learned too. `learn` and `load` make one."""
+
+    def __init__(
+        self, card: Card, forward: Translator, reverse: Translator | None, hardware: Hardware
+    ) -> None:
+        self.card, self.hardware = card, hardware
+        self._forward, self._reverse = forward, reverse
+        for translator in (forward, reverse):
+            if translator is not None:
+                hardware.place(translator)
+
+    def translator(self, reverse: bool = False) -> Translator:
+        """The `torch.nn.Module` of one direction."""
+        if not reverse:
+            return self._forward
+        if self._reverse is None:
+            raise TenshotError("This model has no way back; learn it with --both to use --reverse.")
+        return self._reverse
+
+    @overload
+    def translate(
+        self, image: Location | Image.Image, *, reverse: bool = False, strength: float = 1.0
+    ) -> Image.Image: ...
+    @overload
+    def translate(
+        self, image: Pixels, *, reverse: bool = False, strength: float = 1.0
+    ) -> Pixels: ...
+    @overload
+    def translate(
+        self, image: Tensor, *, reverse: bool = False, strength: float = 1.0
+    ) -> Tensor: ...
+    def translate(
+        self, image: PictureLike, *, reverse: bool = False, strength: float = 1.0
+    ) -> Image.Image | Pixels | Tensor:
+        """Translate one picture, and return the same kind of value at the same size.
+
+        Arrays are (H, W, C) and tensors (C, H, W), of uint8, uint16, or floats from 0 to 1. A path
+        gives a PIL image. `strength` runs from 0, the input, to 1, the whole effect.
+        """
+        return like(image, self.translate_picture(as_picture(image), reverse, strength))
+
+    def translate_picture(
+        self, picture: Picture, reverse: bool = False, strength: float = 1.0
+    ) -> Picture:
+        check_strength(strength)
+        translator = self.translator(reverse)
+
+        def translate(small: Tensor) -> Tensor:
+            with self.hardware.autocast():
+                return translate_tiled(translator, self.hardware.send(small)).cpu()
+
+        with torch.no_grad():
+            rgb = translate_at_scale(translate, picture.rgb, translator.size, strength)
+        return replace(picture, rgb=rgb)
+
+    def save(self, path: Location, *, overwrite: bool = False) -> None:
+        check_outputs([Path(path)], overwrite=overwrite)
+        write_model(Path(path), self.card, self._forward, self._reverse)
+
+
+def check_strength(strength: float) -> None:
+    if not 0 <= strength <= 1:
+        raise TenshotError(f"--strength is {strength:g}; give a number from 0 to 1.")
+
+
+def load(path: Location, *, device: str = "auto", precision: str = "auto") -> Model:
+    """Open a model file. It runs no code and downloads nothing."""
+    return Model(*read_model(Path(path)), Hardware.choose(device, precision))
+
+
+def info(path: Location) -> dict[str, Any]:
+    """What a model file holds, as JSON values. A damaged file raises."""
+    card, forward, _ = read_model(Path(path))
+    return card.model_dump(mode="json") | {
+        "parameters": sum(weight.numel() for weight in forward.parameters()),
+        "bytes": Path(path).stat().st_size,
+    }

@@ -1,0 +1,1 @@
+"""Arguments and printing. Calls only the public API."""

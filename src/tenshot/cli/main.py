@@ -1,0 +1,199 @@
+"""The `tenshot` command."""
+
+import gc
+import json
+import sys
+from pathlib import Path
+from time import monotonic
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import tenshot
+from tenshot.cli import options
+from tenshot.cli.console import console, progress_bar, show_error, show_notices
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Image-to-image translation from ten pictures a side.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command()
+def demo(
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR")] = Path("tenshot-demo"),
+    time: options.Time = None,
+    overwrite: options.Overwrite = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Learn a look from built-in photos, and try it on photos that were held out."""
+    started = monotonic()
+    with progress_bar("Learning", "steps") as show:
+        sheet = tenshot.demo(
+            output,
+            time=time,
+            overwrite=overwrite,
+            device=device,
+            precision=precision,
+            on_progress=show,
+            started=started,
+        )
+    print(sheet)
+
+
+@app.command()
+def learn(
+    source: Annotated[Path, Argument(help="Pictures like those you will translate.")],
+    target: Annotated[Path, Argument(help="Pictures like the results you want.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The file to write.")],
+    both: Annotated[bool, Option("--both", help="Also learn the way back.")] = False,
+    init: Annotated[
+        str, Option(metavar="FILE|none", help="A model whose weights to start from.")
+    ] = "none",
+    size: Annotated[int, Option(metavar="PX", help="The short side to learn at.")] = 256,
+    recipe: options.Recipe = "fast",
+    time: options.Time = None,
+    steps: options.Steps = None,
+    seed: options.Seed = 0,
+    config: options.Config = None,
+    resume: options.Resume = False,
+    overwrite: options.Overwrite = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Learn a translation from two folders of unpaired pictures."""
+    started = monotonic()  # before the imports that the first use of the API sets off
+    with progress_bar("Learning", "steps") as show:
+        model = tenshot.learn(
+            source,
+            target,
+            output,
+            both=both,
+            init=init,
+            size=size,
+            recipe=recipe,
+            time=time,
+            steps=steps,
+            seed=seed,
+            config=config,
+            resume=resume,
+            overwrite=overwrite,
+            device=device,
+            precision=precision,
+            on_progress=show,
+            started=started,
+        )
+    print(output)
+    if not model.card.training.finished:
+        raise typer.Exit(_INTERRUPTED)
+
+
+@app.command()
+def translate(
+    model: options.ModelFile,
+    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Pictures or folders.")],
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="OUT", help="A folder, or a file for one picture.")
+    ],
+    reverse: Annotated[bool, Option("--reverse", help="Go back; needs learn --both.")] = False,
+    strength: Annotated[float, Option(help="From 0, the input, to 1, the whole effect.")] = 1.0,
+    format: Annotated[str | None, Option(metavar="EXT", help="Write this format.")] = None,
+    overwrite: options.Overwrite = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Translate pictures, keeping their names, sizes and formats."""
+    with progress_bar("Translating", "pictures") as show:
+        result = tenshot.translate(
+            model,
+            inputs,
+            output,
+            reverse=reverse,
+            strength=strength,
+            format=format,
+            overwrite=overwrite,
+            device=device,
+            precision=precision,
+            on_progress=show,
+        )
+    for path in result.written:
+        print(path)
+    for reason in result.failed.values():
+        show_error(reason)
+    console.print(f"{len(result.written)} done, {len(result.failed)} failed.")
+    if result.failed:
+        raise typer.Exit(1)
+
+
+@app.command()
+def evaluate(
+    outputs: Annotated[Path, Argument(help="The translated pictures.")],
+    source: Annotated[Path, Option(metavar="DIR", help="The pictures they were made from.")],
+    target: Annotated[Path, Option(metavar="DIR", help="Real pictures of the wanted kind.")],
+    support: Annotated[
+        tuple[Path, Path] | None,
+        Option(metavar="DIR DIR", help="The two example folders, for the colour baseline."),
+    ] = None,
+    paired: Annotated[
+        bool, Option("--paired", help="Equal stems in --source and --target are true pairs.")
+    ] = False,
+    as_json: options.Json = False,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a report.")] = None,
+    overwrite: options.Overwrite = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Score translations by FID, KID and layout, beside what costs no learning."""
+    with progress_bar("Judging", "pictures") as show:
+        evaluation = tenshot.evaluate(
+            outputs,
+            source=source,
+            target=target,
+            support=support,
+            paired=paired,
+            report=report,
+            overwrite=overwrite,
+            device=device,
+            precision=precision,
+            on_progress=show,
+        )
+    if as_json:
+        print(json.dumps(evaluation.as_dict(), indent=2))
+        return
+    for name, *cells in evaluation.table():
+        print(name.ljust(16) + "".join(cell.rjust(11) for cell in cells))
+    print("", *evaluation.notes(), sep="\n")
+
+
+@app.command()
+def info(model: options.ModelFile, as_json: options.Json = False) -> None:
+    """Say what a model file holds and how it was made."""
+    facts = tenshot.info(model)
+    print(json.dumps(facts, indent=2) if as_json else "\n".join(_outline(facts)))
+
+
+def _outline(facts: dict[str, Any], indent: str = "") -> list[str]:
+    lines = []
+    for key, value in facts.items():
+        if isinstance(value, dict):
+            lines += [f"{indent}{key}:", *_outline(value, indent + "  ")]
+        else:
+            lines.append(f"{indent}{key}: {value}")
+    return lines
+
+
+def main() -> None:
+    show_notices()
+    try:
+        app()
+    except tenshot.TenshotError as error:
+        show_error(str(error))
+        sys.exit(1)
+    finally:
+        gc.freeze()  # spares the exit a last collection of PyTorch's many objects

@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Precision = Annotated[str, Option(help="auto, float32 or bfloat16.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing outputs, never inputs.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+Recipe = Annotated[str, Option(help="The networks, losses and optimiser.")]
+Time = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="The whole command's time, downloads aside; 120 if not given."),
+]
+Steps = Annotated[int | None, Option(help="Train this many steps instead; repeats on a CPU.")]
+Seed = Annotated[int, Option(help="Seeds every random choice.")]
+Resume = Annotated[bool, Option("--resume", help="Continue a run that was stopped or killed.")]
+Config = Annotated[Path | None, Option(metavar="FILE.toml", help="Changes to the recipe.")]

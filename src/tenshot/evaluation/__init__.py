@@ -1,0 +1,1 @@
+"""Metrics, free baselines and reports."""

@@ -1,0 +1,1 @@
+"""MT-GAN: a translation learned from a few unpaired pictures a side."""

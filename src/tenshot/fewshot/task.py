@@ -1,0 +1,136 @@
+"""What is worked out about two sets of pictures before any training step."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from tenshot.fewshot.augment import random_view
+from tenshot.fewshot.correspondence import RegionRule, find_regions
+from tenshot.fewshot.recipe import Recipe
+from tenshot.fewshot.scope import Evidence, Scope, find_scope
+from tenshot.hardware import Hardware
+from tenshot.media.picture import Pixels, to_tensor
+from tenshot.networks.backbone import Backbone
+from tenshot.networks.extractors import DinoTokens, VggFeatures
+from tenshot.networks.pretrained import DINOV2, MOBILENET, VGG16
+from tenshot.networks.region_head import RegionHead
+from tenshot.networks.resize import resize
+
+DOWNLOADS = (VGG16, DINOV2, MOBILENET)
+
+_STUDIED = 20  # the pictures of a side that regions and scope are found from
+_VIEWS = 40  # the pictures, and random views of them, that a region head is fitted on
+_RIDGE = 0.3
+
+
+class Extractors:
+    """The frozen networks that learning uses, on the device."""
+
+    def __init__(self, hardware: Hardware) -> None:
+        self.hardware = hardware
+        self.vgg, self.dino = VggFeatures(hardware.dtype), DinoTokens()
+        self.backbone = Backbone.pretrained()
+        for network in (self.vgg, self.dino, self.backbone):
+            hardware.place(network)
+
+
+@dataclass(frozen=True)
+class Domain:
+    pictures: Sequence[Pixels]  # at the working scale
+    region_head: RegionHead
+    logits: Tensor  # the head's, for every picture: (N, regions, 16, 16)
+
+    def shares(self) -> Tensor:
+        """How much of the domain each region covers."""
+        return self.logits.softmax(1).mean((0, 2, 3)).clamp(min=1e-4)
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Domain
+    target: Domain
+    scope: Scope
+
+    def reversed(self) -> "Task":
+        return Task(self.target, self.source, self.scope)
+
+
+def study(
+    source: Sequence[Pixels],
+    target: Sequence[Pixels],
+    recipe: Recipe,
+    extractors: Extractors,
+    seed: int,
+) -> Task:
+    """Find the regions that both sides share, a head that predicts them, and which ones differ."""
+    random = np.random.default_rng(seed)
+    squares = [list(_squares(pictures[:_STUDIED])) for pictures in (source, target)]
+    tokens = [extractors.hardware.run(extractors.dino, each) for each in squares]
+    rules = find_regions(
+        tokens[0].flatten(0, 1),
+        tokens[1].flatten(0, 1),
+        recipe.regions,
+        torch.Generator().manual_seed(seed),
+    )
+    domains, evidence = [], []
+    for side, pictures in enumerate((source, target)):
+        head = _distil(rules[side], squares[side], tokens[side], extractors, random)
+        domain = Domain(pictures, head, extractors.hardware.run(head, _squares(pictures)))
+        domains.append(domain)
+        evidence.append(_evidence(domain, squares[side], tokens[side], extractors))
+    return Task(domains[0], domains[1], find_scope(evidence[0], evidence[1], recipe.scope))
+
+
+def _squares(pictures: Iterable[Pixels]) -> Iterable[Tensor]:
+    return (resize(to_tensor(picture), RegionHead.side) for picture in pictures)
+
+
+def _distil(
+    rule: RegionRule,
+    squares: list[Tensor],
+    tokens: Tensor,
+    extractors: Extractors,
+    random: np.random.Generator,
+) -> RegionHead:
+    """Fit a head to the rule's logits by ridge regression."""
+    views = [random_view(squares[i % len(squares)], random) for i in range(len(squares), _VIEWS)]
+    wanted = rule(torch.cat([tokens, extractors.hardware.run(extractors.dino, views)])).flatten(
+        0, 1
+    )
+    head = RegionHead(extractors.backbone, wanted.shape[1])
+    features = _patches(extractors.hardware.run(head.features, squares + views)).flatten(0, 1)
+
+    mean, deviation = features.mean(0), features.std(0)
+    deviation += 0.1 * deviation.mean() + 1e-6  # so that nearly dead channels are not amplified
+    features = (features - mean).div_(deviation)
+    covariance = features.T @ features / len(features) + _RIDGE * torch.eye(len(mean))
+    weight = torch.linalg.solve(covariance, features.T @ wanted / len(features)).T / deviation
+    head.classify.load_state_dict(
+        {"weight": weight[:, :, None, None], "bias": wanted.mean(0) - weight @ mean}
+    )
+    extractors.hardware.place(head)
+    return head
+
+
+def _evidence(
+    domain: Domain, squares: list[Tensor], tokens: Tensor, extractors: Extractors
+) -> Evidence:
+    def texture(pictures: Tensor) -> Tensor:
+        return F.avg_pool2d(extractors.vgg(pictures)[-1], 2)
+
+    colours = F.adaptive_avg_pool2d(torch.cat(squares), DinoTokens.grid)
+    return Evidence(
+        regions=_patches(domain.logits[: len(squares)].softmax(1)),
+        meaning=tokens,
+        texture=_patches(extractors.hardware.run(texture, squares)),
+        colour=_patches(colours),
+    )
+
+
+def _patches(maps: Tensor) -> Tensor:
+    """(N, D, 16, 16) as (N, 256, D)."""
+    return maps.flatten(2).mT

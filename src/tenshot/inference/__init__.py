@@ -1,0 +1,1 @@
+"""Running a translator on a picture of any size."""

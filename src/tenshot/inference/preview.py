@@ -1,0 +1,38 @@
+"""A look at what a translator does, for contact sheets."""
+
+from collections.abc import Sequence
+
+import torch
+
+from tenshot.hardware import Hardware
+from tenshot.inference.tiles import translate_window
+from tenshot.media.picture import Pixels, to_pixels, to_tensor
+from tenshot.networks.translator import Translator
+
+_SHOWN = 6
+_SIDE = 256
+
+
+def centres(pictures: Sequence[Pixels]) -> list[Pixels]:
+    """The middle of the first few pictures, pixel for pixel."""
+    return [picture[_centre(picture)] for picture in pictures[:_SHOWN]]
+
+
+@torch.no_grad()
+def translated_centres(
+    translator: Translator, pictures: Sequence[Pixels], hardware: Hardware
+) -> list[Pixels]:
+    """`centres` of the translations. The pictures are at the working scale."""
+    results = []
+    for picture in pictures[:_SHOWN]:
+        tensor = hardware.send(to_tensor(picture))
+        with hardware.autocast():
+            context = translator.context(tensor)
+            window = translate_window(translator, tensor, context, None, *_centre(picture))
+        results.append(to_pixels(window, picture.dtype))
+    return results
+
+
+def _centre(picture: Pixels) -> tuple[slice, slice]:
+    top, left = (max(0, (side - _SIDE) // 2) for side in picture.shape[:2])
+    return slice(top, top + _SIDE), slice(left, left + _SIDE)

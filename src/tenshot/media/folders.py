@@ -1,0 +1,43 @@
+"""Finding the pictures in a folder."""
+
+import logging
+import os
+from pathlib import Path
+
+from tenshot.errors import TenshotError
+from tenshot.media.files import SUFFIXES
+
+log = logging.getLogger(__name__)
+
+# HEIC files are listed so that they are refused by name rather than passed over.
+_PICTURES = (*SUFFIXES, ".heic", ".heif")
+
+
+def find_pictures(place: Path, *, skip: Path | None = None) -> list[Path]:
+    """`place` if it is a file; else the pictures below it, sorted, but none under `skip`."""
+    if place.is_file():
+        return [place]
+    if not place.is_dir():
+        raise TenshotError(f"{place} does not exist; check the path.")
+    skipped = skip.resolve() if skip else None
+    files: list[Path] = []
+    for folder, subfolders, names in os.walk(place, onerror=_refuse, followlinks=True):
+        here = Path(folder).resolve()
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if not name.startswith(".")
+            and (below := (here / name).resolve()) != skipped
+            and not here.is_relative_to(below)  # a link back up the tree
+        ]
+        files += [Path(folder, name) for name in names if not name.startswith(".")]
+    pictures = [path for path in files if path.suffix.lower() in _PICTURES]
+    if not pictures:
+        raise TenshotError(f"{place} holds no pictures; add {', '.join(SUFFIXES)} files.")
+    if others := sorted(set(files) - set(pictures)):
+        log.info("Ignoring %d files that are not pictures, such as %s.", len(others), others[0])
+    return sorted(pictures, key=lambda path: (path.parent, path.stem, path.suffix))
+
+
+def _refuse(error: OSError) -> None:
+    raise TenshotError(f"Cannot list {error.filename}: {error.strerror}; check its permissions.")

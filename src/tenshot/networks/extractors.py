@@ -1,0 +1,84 @@
+"""Frozen feature extractors. Each takes RGB from -1 to 1, shaped (N, 3, H, W)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from tenshot.networks.pretrained import DINOV2, INCEPTION, VGG16
+from tenshot.networks.resize import resize
+
+_VGG_SIZE = 3.5  # the root mean square of these layers on photos and paintings is 2 to 4.5
+
+
+class ImageNetScale(nn.Module):
+    """Standardises by ImageNet's mean and deviation."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]) * 2 - 1)
+        self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]) * 2)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return (pictures - self.mean[:, None, None]) / self.deviation[:, None, None]
+
+
+class VggFeatures(nn.Module):
+    """VGG-16's relu2_2, relu3_2 and relu4_1, at strides 2, 4 and 8, scaled to about 1."""
+
+    widths = (128, 256, 512)
+
+    def __init__(self, dtype: torch.dtype) -> None:
+        super().__init__()
+        layers = list(VGG16.network().features[:19])
+        for relu in (3, 15):  # ReLU commutes with max pooling, and has a quarter to do after it
+            layers[relu], layers[relu + 1] = layers[relu + 1], layers[relu]
+        # ReLU is homogeneous, so the features are scaled in the weights, at no cost a step.
+        for layer in layers:
+            if isinstance(layer, nn.Conv2d) and layer.bias is not None:
+                layer.bias = nn.Parameter(layer.bias / _VGG_SIZE, requires_grad=False)
+        layers[0].weight = nn.Parameter(layers[0].weight / _VGG_SIZE, requires_grad=False)
+        self.scale = ImageNetScale()
+        # Stored in the compute type, so that autocast does not convert the weights at every step.
+        self.stages = nn.ModuleList(
+            nn.Sequential(*layers[start:stop]) for start, stop in ((0, 9), (9, 14), (14, 19))
+        ).to(dtype)
+        self.dtype = dtype
+
+    def forward(self, pictures: Tensor) -> list[Tensor]:
+        features = [self.scale(pictures).to(self.dtype, memory_format=torch.channels_last)]
+        for stage in self.stages:
+            features.append(stage(features[-1]))
+        return features[1:]
+
+
+class DinoTokens(nn.Module):
+    """DINOv2-small's patch tokens at 224 px, of unit length: (N, 256, 384)."""
+
+    grid = 16
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale = ImageNetScale()
+        self.network = DINOV2.network()
+        self.network.set_input_size(img_size=224)
+        self.network.requires_grad_(False)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        tokens = self.network.forward_features(self.scale(resize(pictures, 224)))
+        return F.normalize(tokens[:, self.network.num_prefix_tokens :].float(), dim=2)
+
+
+class InceptionFeatures(nn.Module):
+    """Inception v3's pool features at 299 px: (N, 2048)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale = ImageNetScale()
+        self.network = INCEPTION.network()
+        self.network.reset_classifier(0)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return self.network(self.scale(resize(pictures, 299))).float()

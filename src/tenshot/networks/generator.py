@@ -1,0 +1,79 @@
+"""The `fast` recipe's generator: a small U-Net, modulated by regions."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+_FULL_WIDTH = 16
+
+
+class Generator(nn.Module):
+    """Returns the change to make to a picture, which is zero until it is trained.
+
+    Nothing in it pools over space, so a tile gives the same result as the whole picture.
+    """
+
+    stride = 16
+    halo = 128
+
+    def __init__(self, widths: Sequence[int], regions: int, noise_channels: int) -> None:
+        super().__init__()
+        if len(widths) != 4:
+            raise ValueError(f"Expected widths for strides 2, 4, 8 and 16, got {widths}")
+        inputs = 3 + noise_channels
+        self.stem = nn.Conv2d(inputs, widths[0], 4, 2, 1)
+        self.down = nn.ModuleList(nn.Conv2d(a, b, 3, 2, 1) for a, b in pairwise(widths))
+        self.encode = nn.ModuleList(_Block(width, regions) for width in widths[1:])
+        self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
+        self.decode = nn.ModuleList(_Block(width, regions) for width in widths[:-1])
+
+        self.coarse = nn.Conv2d(widths[0], _FULL_WIDTH, 1)
+        self.fine = nn.Conv2d(inputs, _FULL_WIDTH, 3, padding=1)
+        self.output = nn.Conv2d(_FULL_WIDTH, 3, 3, padding=1)
+        # A short cut: per-pixel gains on the inputs erase the picture or let a wave through.
+        self.gains = nn.Conv2d(widths[0], inputs, 1)
+        self.mix = nn.Conv2d(inputs, 3, 1, bias=False)
+        with torch.no_grad():
+            self.mix.weight.fill_(0.25)[:, :3, 0, 0] = torch.eye(3) / 2
+            for weight in (*self.output.parameters(), *self.gains.parameters()):
+                weight.zero_()
+
+    def forward(self, pictures: Tensor, regions: Tensor, noise: Tensor) -> Tensor:
+        """`pictures` (N, 3, H, W), `regions` (N, K, H/2, W/2), `noise` (N, C, H, W)."""
+        inputs = torch.cat([pictures, noise], dim=1).contiguous(memory_format=torch.channels_last)
+        hidden = F.leaky_relu(self.stem(inputs), 0.2)
+        inputs, regions = inputs.to(hidden.dtype), regions.to(hidden.dtype)  # as autocast chose
+        skips = []
+        for down, block in zip(self.down, self.encode, strict=True):
+            skips.append((hidden, regions))
+            regions = F.avg_pool2d(regions, 2)
+            hidden = block(down(hidden), regions)
+        for level in reversed(range(len(skips))):
+            skip, regions = skips[level]
+            hidden = self.decode[level](doubled(self.up[level](hidden)) + skip, regions)
+        full = F.leaky_relu(doubled(self.coarse(hidden)) + self.fine(inputs), 0.2)
+        return self.output(full) + self.mix(doubled(self.gains(hidden)) * inputs)
+
+
+class _Block(nn.Module):
+    def __init__(self, width: int, regions: int) -> None:
+        super().__init__()
+        self.modulate = nn.Conv2d(regions, 2 * width, 1)
+        self.first = nn.Conv2d(width, width, 3, padding=1)
+        self.second = nn.Conv2d(width, width, 3, padding=1)
+        with torch.no_grad():
+            self.second.weight.mul_(0.5)
+
+    def forward(self, features: Tensor, regions: Tensor) -> Tensor:
+        # Over the channels of each pixel alone, which keeps the block local.
+        normal = F.layer_norm(features.movedim(1, -1), [features.shape[1]]).movedim(-1, 1)
+        gain, bias = self.modulate(regions).chunk(2, dim=1)
+        hidden = self.first(torch.addcmul(bias, normal, 1 + gain))
+        return features + self.second(F.leaky_relu(hidden, 0.2))
+
+
+def doubled(features: Tensor) -> Tensor:
+    return F.interpolate(features, scale_factor=2.0, mode="bilinear")

@@ -1,0 +1,54 @@
+"""The contract that every translator keeps."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+Context = tuple[Tensor, ...]
+Origin = tuple[int, int]
+
+
+class Translator(nn.Module, ABC):
+    """Maps RGB from -1 to 1, shaped (N, 3, H, W), to the same.
+
+    `context` sees the whole picture once. `forward` is local and differentiable, so a picture can
+    be translated in tiles.
+    """
+
+    architecture: ClassVar[str]  # with `version`, names the class in a model file
+    version: ClassVar[int]
+
+    size: int | None  # the short side that it works at; None for each picture's own
+    labels: tuple[str, ...] = ()
+    stride: int  # a tile's origin, height and width are multiples of this
+    halo: int  # no output pixel depends on an input pixel further away than this
+    tileable: bool
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The constructor's arguments, as JSON values."""
+
+    @abstractmethod
+    def context(self, picture: Tensor) -> Context:
+        """Everything that depends on the whole picture, which is at the working scale."""
+
+    @abstractmethod
+    def forward(
+        self, tile: Tensor, context: Context, origin: Origin = (0, 0), label: Tensor | None = None
+    ) -> Tensor:
+        """Translate the tile whose top left corner is at `origin` (row, column) in the picture."""
+
+    def padded(self, picture: Tensor) -> Tensor:
+        """Extend the bottom and the right to multiples of the stride."""
+        below, right = (
+            (side + self.stride - 1) // self.stride * self.stride - side
+            for side in picture.shape[2:]
+        )
+        return F.pad(picture, (0, right, 0, below), mode="replicate")
+
+    def whole(self, picture: Tensor, label: Tensor | None = None) -> Tensor:
+        """Translate a picture of any height and width in one piece."""
+        result = self(self.padded(picture), self.context(picture), (0, 0), label)
+        return result[:, :, : picture.shape[2], : picture.shape[3]]

@@ -1,0 +1,50 @@
+"""What a model file says about itself."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT_VERSION = 1
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Architecture(_Record):
+    name: str
+    version: int
+    settings: dict[str, Any]
+
+
+class Preprocessing(_Record):
+    """What the translator takes and gives."""
+
+    colour_space: Literal["sRGB"] = "sRGB"
+    channels: Literal[3] = 3
+    value_range: tuple[Literal[-1], Literal[1]] = (-1, 1)
+
+
+class Training(_Record):
+    """How the model came about. It names no file or folder."""
+
+    command: str
+    recipe: str
+    settings: dict[str, Any]
+    seed: int
+    steps: int
+    seconds: float
+    finished: bool  # false after Ctrl-C
+    hardware: str
+    pictures: dict[str, int]
+
+
+class Card(_Record):
+    format_version: int = FORMAT_VERSION
+    tenshot_version: str
+    architecture: Architecture
+    preprocessing: Preprocessing = Preprocessing()
+    size: int | None
+    labels: tuple[str, ...]
+    reversible: bool
+    training: Training

@@ -1,0 +1,1 @@
+"""What every trainer shares: the loop, its budget, checkpoints and settings."""

@@ -1,0 +1,65 @@
+"""The state that lets a killed run continue."""
+
+import io
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from tenshot.errors import TenshotError
+from tenshot.outputs import write_atomically
+
+State = Mapping[str, nn.Module | torch.optim.Optimizer]
+
+
+@dataclass(frozen=True)
+class Position:
+    """How far a run has come."""
+
+    step: int = 0
+    fraction: float = 0.0
+    seconds: float = 0.0
+
+
+class Checkpoint:
+    """A file beside the model. `identity` holds whatever a resumed run must not change."""
+
+    def __init__(self, path: Path, identity: Mapping[str, Any], *, resume: bool) -> None:
+        self.path, self.identity = path, dict(identity)
+        self.start = Position()
+        self._saved: dict[str, Any] = {}
+        if resume and path.exists():
+            self._read()
+
+    def restore(self, state: State) -> None:
+        for name, saved in self._saved.items():
+            state[name].load_state_dict(saved)
+
+    def save(self, state: State, position: Position) -> None:
+        content = {
+            "identity": self.identity,
+            "position": vars(position),
+            "state": {name: part.state_dict() for name, part in state.items()},
+        }
+        buffer = io.BytesIO()
+        torch.save(content, buffer)
+        write_atomically(self.path, buffer.getvalue())
+
+    def _read(self) -> None:
+        try:
+            content = torch.load(self.path, map_location="cpu", weights_only=True)
+            identity, self._saved = content["identity"], content["state"]
+            self.start = Position(**content["position"])
+        except (OSError, RuntimeError, pickle.UnpicklingError, EOFError, LookupError) as error:
+            raise TenshotError(
+                f"{self.path} is damaged; pass --overwrite without --resume to start again."
+            ) from error
+        if changed := [key for key, value in self.identity.items() if identity.get(key) != value]:
+            raise TenshotError(
+                f"{self.path} is from a run that differs in {' and '.join(changed)}; "
+                "repeat that run's command, or pass --overwrite without --resume."
+            )
