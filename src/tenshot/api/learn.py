@@ -23,7 +23,7 @@ from tenshot.media.files import check_header, write_picture
 from tenshot.media.picture import Picture, Pixels
 from tenshot.media.sheet import contact_sheet
 from tenshot.media.values import Location, Pictures, files_among, listed
-from tenshot.networks.painter import Painter
+from tenshot.networks.painter import SIZES, Painter
 from tenshot.progress import Watcher
 from tenshot.storage.card import Training
 from tenshot.storage.model_file import describe, read_model
@@ -36,7 +36,6 @@ from tenshot.training.loop import run
 log = logging.getLogger(__name__)
 
 _DEFAULT_SECONDS = 120
-_SIZES = range(32, 4097)
 _LOADING_SHARE = 0.05  # of the time, for reading each side
 
 
@@ -71,8 +70,8 @@ def learn(
     budget = Budget(steps, time, monotonic() if started is None else started)
     settings = configured(RECIPES, recipe, config)
     hardware = Hardware.choose(device, precision)
-    if size not in _SIZES:
-        raise TenshotError(f"--size is {size}; give {_SIZES[0]} to {_SIZES[-1]} pixels.")
+    if size not in SIZES:
+        raise TenshotError(f"--size is {size}; give {SIZES[0]} to {SIZES[-1]} pixels.")
     if not 0 <= seed < 2**63:
         raise TenshotError(f"--seed is {seed}; give a number from 0 to {2**63 - 1}.")
     init_file = None if init in (None, "none") else Path(str(init))

@@ -110,8 +110,8 @@ class CropPool:
             for whole in (height, width)
         )
         centres = (torch.arange(crop) + 0.5) * (side / crop)
-        logits = self.domain.logits[index : index + 1]
-        regions = regions_at(logits, (top + centres) / height, (left + centres) / width)
+        maps = self.domain.maps[index : index + 1]
+        regions = regions_at(maps, (top + centres) / height, (left + centres) / width)
         return to_tensor(picture[top : top + side, left : left + side]), regions
 
 

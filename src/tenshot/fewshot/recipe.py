@@ -27,11 +27,11 @@ class Recipe:
 
     # Loss weights, where the adversarial term has 1. `whole` and `objects` are the two scopes.
     content_whole: Weight = 0.6
-    content_objects: Weight = 0.15
+    content_objects: Weight = 0.3
     tone_whole: Weight = 1.0
     tone_objects: Weight = 0.5
     structure_whole: Weight = 1.0
-    structure_objects: Weight = 0.0
+    structure_objects: Weight = 0.1
     cycle: Weight = 1.0
     identity: Weight = 0.25
 

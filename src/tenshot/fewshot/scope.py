@@ -49,8 +49,8 @@ def find_scope(source: Evidence, target: Evidence, setting: str) -> Scope:
     )
     if not objects:
         return Scope(False, torch.ones_like(gap))
-    # Up to a quarter of the top gap is left alone, and from 0.55 of it a region changes in full.
-    return Scope(True, ((gap / top - 0.25) / 0.3).clamp(0, 1) if top > 0 else torch.ones_like(gap))
+    # Up to 0.35 of the top gap is left alone, and from 0.55 of it a region changes in full.
+    return Scope(True, ((gap / top - 0.35) / 0.2).clamp(0, 1) if top > 0 else torch.ones_like(gap))
 
 
 def _effect_size(a: Tensor, a_regions: Tensor, b: Tensor, b_regions: Tensor) -> Tensor:

@@ -42,11 +42,11 @@ class Extractors:
 class Domain:
     pictures: Sequence[Pixels]  # at the working scale
     region_head: RegionHead
-    logits: Tensor  # the head's, for every picture: (N, regions, 16, 16)
+    maps: Tensor  # the head's, for every picture: (N, regions, 64, 64)
 
     def shares(self) -> Tensor:
         """How much of the domain each region covers."""
-        return self.logits.softmax(1).mean((0, 2, 3)).clamp(min=1e-4)
+        return self.maps.mean((0, 2, 3)).clamp(min=1e-4)
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def _evidence(
 
     colours = F.adaptive_avg_pool2d(torch.cat(squares), DinoTokens.grid)
     return Evidence(
-        regions=_patches(domain.logits[: len(squares)].softmax(1)),
+        regions=_patches(F.adaptive_avg_pool2d(domain.maps[: len(squares)], DinoTokens.grid)),
         meaning=tokens,
         texture=_patches(extractors.hardware.run(texture, squares)),
         colour=_patches(colours),

@@ -89,7 +89,7 @@ def _open(path: Path, **options: int) -> pyvips.Image:
             return _from_bands(np.asarray(bitmap.convert("RGB")))
     # Opening by source keeps libvips from reading "[...]" in a name as options.
     source = pyvips.Source.new_from_file(str(path))
-    image = pyvips.Image.new_from_source(source, "", fail_on="truncated", **options)
+    image = pyvips.Image.new_from_source(source, "", fail_on="error", **options)
     if image.width * image.height > MAX_PIXELS:
         raise TenshotError(
             f"{path} is {image.width}x{image.height}, over the limit of "

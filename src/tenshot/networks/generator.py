@@ -17,7 +17,7 @@ class Generator(nn.Module):
     """
 
     stride = 16
-    halo = 128
+    halo = 144
 
     def __init__(self, widths: Sequence[int], regions: int, noise_channels: int) -> None:
         super().__init__()

@@ -13,6 +13,8 @@ from tenshot.networks.noise import NoiseTexture
 from tenshot.networks.region_head import RegionHead, regions_at
 from tenshot.networks.translator import Context, Origin, Translator
 
+SIZES = range(32, 4097)
+
 
 class Painter(Translator):
     """A colour map, then a generator whose change is let through only in regions that differ."""
@@ -27,8 +29,8 @@ class Painter(Translator):
 
     def __init__(self, size: int, widths: Sequence[int], regions: int) -> None:
         super().__init__()
-        if not isinstance(size, int) or size < 1:
-            raise ValueError(f"Expected a positive size, got {size!r}")
+        if size not in SIZES:
+            raise ValueError(f"Expected a size in {SIZES}, got {size!r}")
         self.size, self.widths = size, list(widths)
         self.region_head = RegionHead(Backbone(), regions)
         self.colour_map = ColourMap()
@@ -40,25 +42,25 @@ class Painter(Translator):
         return {"size": self.size, "widths": self.widths, "regions": len(self.differs)}
 
     def context(self, picture: Tensor) -> Context:
-        """The region logits, and the picture's height and width."""
+        """The region maps, and the picture's height and width."""
         height, width = (picture.new_ones(side).sum() for side in picture.shape[2:])  # exportable
         return self.region_head(picture), height, width
 
     def forward(
         self, tile: Tensor, context: Context, origin: Origin = (0, 0), label: Tensor | None = None
     ) -> Tensor:
-        logits, *extent = context
+        maps, *extent = context
         count, _, height, width = tile.shape
         rows, columns = (
             (start + 2 * torch.arange(side // 2, device=tile.device) + 1) / whole
             for start, side, whole in zip(origin, (height, width), extent, strict=True)
         )
         noise = self.noise(origin, height, width).expand(count, -1, -1, -1)
-        return self.paint(tile, regions_at(logits, rows, columns), noise)
+        return self.paint(tile, regions_at(maps, rows, columns), noise)
 
     def paint(self, pictures: Tensor, regions: Tensor, noise: Tensor) -> Tensor:
         """What `forward` does once the regions and the noise are looked up. Training calls this."""
         base = self.colour_map(pictures)
         share = (regions.float() * self.differs[:, None, None]).sum(1, keepdim=True)
-        gate = share**2 / (share**2 + (1 - share) ** 2)  # steeper, for a narrower halo on objects
+        gate = ((share - 0.2) / 0.4).clamp(0, 1)  # exactly 0, or the generator amplifies a leak
         return torch.addcmul(base, doubled(gate), self.generator(base, regions, noise).float())

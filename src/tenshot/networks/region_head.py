@@ -7,6 +7,9 @@ from torch.nn import functional as F
 from tenshot.networks.backbone import Backbone
 from tenshot.networks.resize import resize
 
+_NEAR = 0.06  # of the picture's side
+_ALIKE = 0.15  # in RGB from -1 to 1
+
 
 class RegionHead(nn.Module):
     """A linear layer on a small frozen backbone. It stands in for DINOv2 in a saved model."""
@@ -18,23 +21,49 @@ class RegionHead(nn.Module):
         self.backbone = backbone
         self.classify = nn.Conv2d(sum(backbone.widths), regions, 1).requires_grad_(False)
 
-    def features(self, pictures: Tensor) -> Tensor:
-        """(N, 1112, 16, 16)."""
-        fine, middle, coarse = self.backbone(resize(pictures, self.side))
+    def features(self, squares: Tensor) -> Tensor:
+        """(N, 1112, 16, 16), for pictures that are `side` pixels square."""
+        fine, middle, coarse = self.backbone(squares)
         coarse = F.interpolate(coarse, scale_factor=2.0, mode="bilinear")
         return torch.cat([F.avg_pool2d(fine, 2), middle, coarse], dim=1)
 
     def forward(self, pictures: Tensor) -> Tensor:
-        """Logits, (N, regions, 16, 16)."""
-        return self.classify(self.features(pictures)).float()
+        """Each region's share of each cell, (N, regions, 64, 64)."""
+        square = resize(pictures, self.side)
+        logits = self.classify(self.features(square)).float()
+        with torch.autocast(pictures.device.type, enabled=False):
+            return _snapped_to_edges(resize(logits, 2 * logits.shape[2]).softmax(1), square)
 
 
-def regions_at(logits: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-    """Soft region maps on a grid whose positions run from 0 to 1 across the whole picture."""
-    maps = (
-        _interpolation(rows, logits.shape[2]) @ logits @ _interpolation(columns, logits.shape[3]).T
-    )
-    return maps.softmax(1).contiguous(memory_format=torch.channels_last)
+def regions_at(maps: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    """Sample region maps on a grid whose positions run from 0 to 1 across the whole picture."""
+    down, across = _interpolation(rows, maps.shape[2]), _interpolation(columns, maps.shape[3])
+    return (down @ maps @ across.T).contiguous(memory_format=torch.channels_last)
+
+
+def _snapped_to_edges(maps: Tensor, square: Tensor) -> Tensor:
+    """Joint bilateral upsampling: each cell averages the cells that are near in place and colour.
+
+    The backbone's cells are 16 px wide, which would leave a halo around every object.
+    """
+
+    def described(side: int) -> Tensor:  # (N, 1, side², 5)
+        colours = F.avg_pool2d(square, square.shape[2] // side)
+        axis = (torch.arange(side, device=square.device) + 0.5) / side - 0.5
+        places = torch.stack(torch.meshgrid(axis, axis, indexing="ij"))
+        places = places.expand(square.shape[0], -1, -1, -1)
+        return torch.cat([places / _NEAR, colours / _ALIKE], dim=1).flatten(2).mT[:, None]
+
+    # A Gaussian in |q - k| is attention with the scores q·k - |k|²/2. Padding both to the
+    # usual number of regions, 8, lets PyTorch use its fused kernel.
+    side = 2 * maps.shape[2]
+    queries, keys = described(side), described(maps.shape[2])
+    queries = F.pad(F.pad(queries, (0, 1), value=1.0), (0, 2))
+    keys = F.pad(torch.cat([keys, -keys.square().sum(3, keepdim=True) / 2], dim=3), (0, 2))
+    values = maps.flatten(2).mT[:, None].contiguous()
+    mixed = F.scaled_dot_product_attention(queries.contiguous(), keys.contiguous(), values, scale=1)
+    mixed = F.normalize(mixed.square(), p=1, dim=3)  # decisive again after the averaging
+    return mixed[:, 0].mT.unflatten(2, (side, side))
 
 
 def _interpolation(positions: Tensor, cells: int) -> Tensor:

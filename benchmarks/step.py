@@ -1,0 +1,90 @@
+"""Where a training step's time goes, and its share of the machine's convolution ceiling."""
+
+import argparse
+from collections.abc import Callable
+from time import perf_counter
+
+import torch
+from episodes import Episode
+from measure import print_table
+from torch.nn import functional as F
+from torch.utils.flop_counter import FlopCounterMode
+
+from tenshot.fewshot.learner import Learner
+from tenshot.fewshot.recipe import Recipe
+from tenshot.fewshot.task import Extractors, study
+from tenshot.hardware import Hardware
+from tenshot.media.files import read_picture
+
+WARM, TIMED, PROFILED = 100, 200, 20
+
+
+def seconds_each(work: Callable[[int], torch.Tensor], indices: range) -> float:
+    began = perf_counter()
+    for index in indices:
+        result = work(index)
+    result.sum().item()  # waits for the device
+    return (perf_counter() - began) / len(indices)
+
+
+def ceiling(hardware: Hardware) -> float:
+    """FLOP/s of a large 3x3 convolution, forward and backward."""
+    features, kernel = (
+        hardware.send(torch.randn(shape)).to(hardware.dtype).requires_grad_()
+        for shape in ((8, 128, 64, 64), (128, 128, 3, 3))
+    )
+
+    def both_ways(_: int) -> torch.Tensor:
+        output = F.conv2d(features, kernel, padding=1)
+        return torch.autograd.grad(output, (features, kernel), output)[1]
+
+    return (
+        3
+        * 2
+        * 8
+        * 64**2
+        * kernel.numel()
+        / min(seconds_each(both_ways, range(8)) for _ in range(4))
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--precision", default="auto")
+    parser.add_argument("--both", action="store_true")
+    arguments = parser.parse_args()
+    hardware = Hardware.choose(arguments.device, arguments.precision)
+    files = Episode("monet2photo:BA", 0).files()
+    source, target = ([read_picture(f).rgb for f in files[side]] for side in ("source", "target"))
+    extractors = Extractors(hardware)
+    task = study(source, target, Recipe(), extractors, 0)
+    learner = Learner(task, Recipe(), extractors, size=256, both=arguments.both, seed=0)
+
+    def step(index: int) -> torch.Tensor:
+        return learner.step(index, 0.0)
+
+    seconds_each(step, range(WARM))
+    seconds = seconds_each(step, range(WARM, WARM + TIMED))
+    later = WARM + TIMED
+    with FlopCounterMode(display=False) as counter:
+        seconds_each(step, range(later, later + PROFILED))
+    with torch.profiler.profile() as profile:
+        seconds_each(step, range(later + PROFILED, later + 2 * PROFILED))
+
+    flops, best = counter.get_total_flops() / PROFILED, ceiling(hardware)
+    print(f"{hardware}: {1000 * seconds:.0f} ms and {flops / 1e9:.1f} GFLOP a step, which is")
+    print(f"{flops / seconds / best:.0%} of the ceiling of {best / 1e9:.0f} GFLOP/s.\n")
+    operations = sorted(profile.key_averages(), key=lambda each: -each.self_cpu_time_total)
+    total = sum(each.self_cpu_time_total for each in operations)
+    print_table(
+        ["Operation", "Calls a step", "Share of host time"],
+        [
+            [each.key, round(each.count / PROFILED), f"{each.self_cpu_time_total / total:.1%}"]
+            for each in operations[:12]
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()

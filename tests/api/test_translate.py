@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import torch
+from pictures import scene, write_folder
+from PIL import Image
+
+import tenshot
+from tenshot import TenshotError
+
+PICTURE = scene(0, 50, 70)
+
+
+def names(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+
+
+def test_each_kind_of_value_comes_back_as_its_kind(model, tmp_path):
+    expected = model.translate(PICTURE)
+    assert expected.dtype == np.uint8 and np.abs(expected.astype(int) - PICTURE).mean() > 1
+    Image.fromarray(PICTURE).save(tmp_path / "a.png")
+    for value in (Image.fromarray(PICTURE), tmp_path / "a.png", str(tmp_path / "a.png")):
+        result = model.translate(value)
+        assert isinstance(result, Image.Image) and np.array_equal(result, expected)
+    floats = model.translate(PICTURE / 255)
+    assert floats.dtype == np.float64 and np.abs(255 * floats - expected).max() < 0.51
+    tensor = model.translate(torch.from_numpy(PICTURE).permute(2, 0, 1))
+    assert torch.equal(tensor, torch.from_numpy(expected).permute(2, 0, 1))
+
+
+@pytest.mark.parametrize(
+    "value",
+    [PICTURE.astype(float), PICTURE.astype(int), PICTURE.transpose(2, 0, 1), [1], PICTURE[:0]],
+)
+def test_other_values_are_refused(model, value):
+    with pytest.raises(TenshotError):
+        model.translate(value)
+
+
+def test_alpha_is_untouched(model):
+    rgba = np.dstack([PICTURE, scene(1, 50, 70)[..., 0]])
+    assert np.array_equal(model.translate(rgba)[..., 3], rgba[..., 3])
+
+
+def test_folders_keep_their_names_sizes_and_formats(model, tmp_path):
+    files = {"a.JPG": (90, 200), "a.png": (1, 1), "deep/ü.v2.webp": (355, 32), "b.bmp": (64, 64)}
+    (tmp_path / "deep").mkdir()
+    for name, (width, height) in files.items():
+        Image.fromarray(scene(0, height, width)).save(tmp_path / name)
+    for junk in (".DS_Store", "._a.png", "notes.txt"):
+        (tmp_path / junk).write_text("junk")
+    for _ in range(2):  # the second run must not take the first one's outputs as inputs
+        assert not tenshot.translate(model, tmp_path, tmp_path / "out", overwrite=True).failed
+    assert names(tmp_path / "out") == sorted(files)
+    for name in files:
+        before, after = Image.open(tmp_path / name), Image.open(tmp_path / "out" / name)
+        assert (after.size, after.format) == (before.size, before.format)
+
+
+def test_a_result_does_not_depend_on_the_rest_of_the_batch(model_file, sides, tmp_path):
+    tenshot.translate(model_file, sides, tmp_path)
+    tenshot.translate(model_file, sides[0] / "1.png", tmp_path / "alone.png")
+    assert (tmp_path / "alone.png").read_bytes() == (tmp_path / "plain/1.png").read_bytes()
+
+
+def test_an_unreadable_picture_is_named_and_the_rest_are_done(model, tmp_path):
+    folder = write_folder(tmp_path / "in", [PICTURE] * 3)
+    (folder / "1.png").write_text("not a picture")
+    result = tenshot.translate(model, folder, tmp_path / "out", format="TIF")
+    assert list(result.failed) == [folder / "1.png"]
+    assert names(tmp_path / "out") == ["0.tif", "2.tif"]
+
+
+def test_nothing_is_lost(model, tmp_path):
+    folder = write_folder(tmp_path / "in", [PICTURE] * 2)
+    before = (folder / "0.png").read_bytes()
+    with pytest.raises(TenshotError, match="also an input"):
+        tenshot.translate(model, folder, folder / ".." / "in", overwrite=True)
+    tenshot.translate(model, folder / "1.png", tmp_path / "out")
+    with pytest.raises(TenshotError, match="--overwrite"):
+        tenshot.translate(model, folder, tmp_path / "out")
+    Image.fromarray(PICTURE).save(folder / "0.jpg")
+    with pytest.raises(TenshotError, match="would both become"):
+        tenshot.translate(model, folder, tmp_path / "out", format="png", overwrite=True)
+    assert (folder / "0.png").read_bytes() == before
+    assert names(tmp_path / "out") == ["1.png"]

@@ -1,0 +1,101 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from pictures import TINY
+from PIL import Image
+
+from tenshot.api import learn
+from tenshot.cli.main import main
+from tenshot.training.loop import run
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["tenshot", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call
+
+
+def test_help_does_not_import_pytorch():
+    command = [sys.executable, "-X", "importtime", "-m", "tenshot", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "translate" in result.stdout and "typer" in result.stderr
+    assert "torch" not in result.stderr
+
+
+def test_the_main_job(cli, sides, tmp_path):
+    (tmp_path / "tiny.toml").write_text("\n".join(f"{key} = {TINY[key]}" for key in TINY))
+    code, out, _ = cli(
+        "learn", *sides, "-o", "m", "--steps", 3, "--size", 64, "--config", "tiny.toml"
+    )
+    assert (code, out) == (0, "m\n")
+    facts = json.loads(cli("info", "m", "--json")[1])
+    assert (facts["size"], facts["training"]["steps"]) == (64, 3)
+    assert "  steps: 3\n" in cli("info", "m")[1]
+
+    code, out, errors = cli("translate", "m", sides[0], "-o", "out", "--strength", 0.5)
+    assert (code, len(out.splitlines()), errors) == (0, 3, "3 done, 0 failed.\n")
+    assert "--both" in cli("translate", "m", sides[0], "-o", "back", "--reverse")[2]
+
+    judging = "evaluate", "out", "--source", sides[0], "--target", sides[1]
+    scores = json.loads(cli(*judging, "--json")[1])
+    assert (scores["outputs"]["count"], scores["colour_map"]) == (3, None)
+    assert "colour map" in cli(*judging, "--support", *sides)[1]
+
+
+def test_the_demo_writes_a_model_and_a_sheet(cli, monkeypatch, tmp_path):
+    def briefly(trainer, budget, *rest):
+        budget.steps = 2
+        return run(trainer, budget, *rest)
+
+    monkeypatch.setattr(learn, "run", briefly)
+    code, out, _ = cli("demo", "-o", "demo")
+    assert code == 0 and Image.open(out.strip()).width > 1000
+    assert (tmp_path / "demo/pen-and-wash.safetensors").stat().st_size < 10e6
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("learn absent B -o m", "absent does not exist"),
+        ("learn empty B -o m", "empty holds no pictures"),
+        ("learn A broken -o m", "[red].jpg as a picture"),
+        ("learn A B -o m --config bad.toml", "Unknown setting 'speed'"),
+        ("learn A B -o m --config absent.toml", "Cannot read absent.toml"),
+        ("learn A B -o bad.toml/m", "Cannot write"),
+        ("learn A B -o bad.toml", "--overwrite"),
+        ("learn A B -o empty", "is a folder"),
+        ("learn A B -o . --overwrite", "is a folder"),
+        ("learn A B -o m --time 5 --steps 5", "give one"),
+        ("learn A B -o m --time nan", "positive number"),
+        ("learn A B -o m --size 3", "--size is 3"),
+        ("learn A B -o m --seed -1", "--seed is -1"),
+        ("learn A B -o m --recipe slow", "Unknown recipe"),
+        ("learn A B -o m --precision int4", "Unknown precision"),
+        ("translate bad.toml A -o out", "not a model file"),
+        ("translate MODEL A -o out --strength 7", "from 0 to 1"),
+        ("translate MODEL A -o out --format doc", "Unknown format"),
+        ("translate MODEL A -o out.png", "give a folder"),
+        ("translate MODEL A -o bad.toml", "Cannot write"),
+        ("info absent", "absent is not a file"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, sides, model_file, tmp_path, command, message):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/[red].jpg").write_text("text")
+    (tmp_path / "bad.toml").write_text("speed = 11")
+    before = set(tmp_path.rglob("*"))
+    known = {"A": sides[0], "B": sides[1], "MODEL": model_file}
+    code, out, errors = cli(*(known.get(word, word) for word in command.split()))
+    assert (code, out, errors.count("\n")) == (1, "", 1)
+    assert message in errors
+    assert set(tmp_path.rglob("*")) == before

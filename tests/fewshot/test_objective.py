@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from pictures import TINY, scene, striped
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from tenshot.fewshot.learner import Learner
+from tenshot.fewshot.objective import objective
+from tenshot.fewshot.recipe import Recipe
+from tenshot.fewshot.task import Extractors, study
+from tenshot.hardware import Hardware
+
+RECIPE = Recipe(**TINY)
+
+
+@pytest.fixture(scope="module")
+def learner():
+    extractors = Extractors(Hardware.choose("cpu", "float32"))
+    task = study([scene(0), scene(1)], [striped(scene(2))], RECIPE, extractors, 0)
+    learner = Learner(task, RECIPE, extractors, size=64, both=True, seed=0)
+    for step in range(10):
+        learner.step(step, 0)
+    learner.critics.eval()  # holds the spectral norms' estimates still
+    return learner
+
+
+def losses(learner, recipe=RECIPE, directions=slice(None)):
+    plays = [each.play(0) for each in learner.directions[directions]]
+    return objective(plays, learner.extractors.vgg, recipe, objects=False)
+
+
+@pytest.mark.parametrize("side", ["generators", "critics"])
+def test_the_gradient_matches_finite_differences(learner, side):
+    weights = list(getattr(learner, side).parameters())
+    gradient = torch.autograd.grad(getattr(losses(learner), side), weights)
+    length = torch.cat([each.flatten() for each in gradient]).norm().item()
+
+    @torch.no_grad()
+    def moved(distance):
+        torch._foreach_add_(weights, gradient, alpha=distance / length)
+        return getattr(losses(learner), side).item()
+
+    ahead, behind, _ = moved(1e-3), moved(-2e-3), moved(1e-3)
+    assert (ahead - behind) / 2e-3 == pytest.approx(length, rel=0.03)
+
+
+@torch.no_grad()
+def test_both_ways_add_equations_5_and_6_to_the_two_directions(learner):
+    f, h = (each.play(0) for each in learner.directions)
+    cycle = identity = 0
+    for play, dual in ((f, h), (h, f)):
+        x, y = play.source, play.target
+        there = play.painter.paint(x.pixels, x.regions, play.noise)
+        cycle += (dual.painter.paint(there, x.regions, dual.noise) - x.pixels).abs().mean()
+        identity += (play.painter.paint(y.pixels, y.regions, play.noise) - y.pixels).abs().mean()
+    alone = sum(losses(learner, directions=slice(i, i + 1)).generators for i in (0, 1))
+    together = losses(learner, replace(RECIPE, cycle=10, identity=5)).generators
+    torch.testing.assert_close(together, alone + 10 * cycle + 5 * identity)
+
+
+def test_a_step_reads_nothing_back_from_the_networks(learner):
+    class Reads(TorchDispatchMode):
+        count = 0
+
+        def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+            self.count += operation is torch.ops.aten._local_scalar_dense.default
+            return operation(*arguments, **(options or {}))
+
+    with Reads() as reads:
+        loss = learner.step(3, 0)  # whose crops, which are cut on the host, are already made
+        during = reads.count
+        loss.item()
+    assert (during, reads.count) == (0, 1)

@@ -1,0 +1,41 @@
+"""Synthetic pictures and models for the tests."""
+
+import numpy as np
+import torch
+from PIL import Image
+
+from tenshot.networks.painter import Painter
+
+TINY = {"widths": [8, 8, 16, 16], "critic_width": 8, "crop": 32, "regions": 3}
+
+
+def scene(seed, height=64, width=64):
+    """Smooth random colours, as uint8."""
+    cells = np.random.default_rng(seed).integers(40, 200, (5, 5, 3), dtype=np.uint8)
+    return np.array(Image.fromarray(cells).resize((width, height), Image.Resampling.BICUBIC))
+
+
+def striped(picture):
+    waves = 45 * np.sin(np.arange(picture.shape[1]) * 2 * np.pi / 7)
+    return (picture + waves[:, None]).clip(0, 255).astype(np.uint8)
+
+
+def write_folder(folder, pictures, suffix=".png"):
+    folder.mkdir(parents=True)
+    for index, picture in enumerate(pictures):
+        Image.fromarray(picture).save(folder / f"{index}{suffix}")
+    return folder
+
+
+def random_painter(seed=0, size=64):
+    """Untrained, but with an output that depends on the picture, the regions and the noise."""
+    torch.manual_seed(seed)
+    painter = Painter(size, TINY["widths"], TINY["regions"])
+    painter.noise.draw()
+    painter.differs.copy_(torch.tensor([1.0, 0.6, 0.2]))
+    for layer in (painter.generator.output, painter.generator.gains):
+        torch.nn.init.normal_(layer.weight, std=0.05)
+    for layer in painter.region_head.modules():
+        if isinstance(layer, torch.nn.Conv2d):
+            torch.nn.init.kaiming_normal_(layer.weight)
+    return painter.eval().requires_grad_(False)
