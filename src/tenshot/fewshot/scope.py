@@ -1,5 +1,6 @@
 """Deciding what differs between two domains: the whole picture, or only some objects in it."""
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -7,10 +8,11 @@ from torch import Tensor
 
 _ENOUGH_PATCHES = 20  # a picture with this much of a region counts in full
 _ENOUGH_PICTURES = 4  # with fewer, a gap cannot be told from chance
+_FRAMING = 0.9
 
 # Thresholds on effect sizes
 _CLEAR_GAP = 0.45
-_SAME_TEXTURE = 0.13
+_SAME_TEXTURE = 0.12
 _SAME_COLOUR = 0.75
 
 
@@ -47,10 +49,22 @@ def find_scope(source: Evidence, target: Evidence, setting: str) -> Scope:
         and bool((texture + meaning / 4)[background].mean() < _SAME_TEXTURE)
         and bool(colour[background].mean() < _SAME_COLOUR)
     )
-    if not objects:
-        return Scope(False, torch.ones_like(gap))
+    if not objects or top <= 0:
+        return Scope(objects, torch.ones_like(gap))
     # Up to 0.35 of the top gap is left alone, and from 0.55 of it a region changes in full.
-    return Scope(True, ((gap / top - 0.35) / 0.2).clamp(0, 1) if top > 0 else torch.ones_like(gap))
+    differs = ((gap / top - 0.35) / 0.2).clamp(0, 1)
+    # Ten pictures often differ by chance in their grass or sky. Such regions lie along the frame,
+    # so they are left alone unless the region that differs most does too.
+    framing = _framing(torch.cat([source.regions, target.regions]))
+    return Scope(True, differs * (framing <= framing[order[-1]].clamp(min=_FRAMING)))
+
+
+def _framing(regions: Tensor) -> Tensor:
+    """Each region's share of the pictures' outermost patches, over its share of all patches."""
+    side = math.isqrt(regions.shape[1])
+    grid = regions.mean(0).unflatten(0, (side, side))
+    frame = torch.cat([grid[0], grid[-1], grid[1:-1, 0], grid[1:-1, -1]])
+    return frame.mean(0) / grid.mean((0, 1)).clamp(min=1e-6)
 
 
 def _effect_size(a: Tensor, a_regions: Tensor, b: Tensor, b_regions: Tensor) -> Tensor:

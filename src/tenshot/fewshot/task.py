@@ -79,9 +79,8 @@ def study(
     domains, evidence = [], []
     for side, pictures in enumerate((source, target)):
         head = _distil(rules[side], squares[side], tokens[side], extractors, random)
-        domain = Domain(pictures, head, extractors.hardware.run(head, _squares(pictures)))
-        domains.append(domain)
-        evidence.append(_evidence(domain, squares[side], tokens[side], extractors))
+        domains.append(Domain(pictures, head, extractors.hardware.run(head, _squares(pictures))))
+        evidence.append(_evidence(rules[side], squares[side], tokens[side], extractors))
     return Task(domains[0], domains[1], find_scope(evidence[0], evidence[1], recipe.scope))
 
 
@@ -117,14 +116,14 @@ def _distil(
 
 
 def _evidence(
-    domain: Domain, squares: list[Tensor], tokens: Tensor, extractors: Extractors
+    rule: RegionRule, squares: list[Tensor], tokens: Tensor, extractors: Extractors
 ) -> Evidence:
     def texture(pictures: Tensor) -> Tensor:
         return F.avg_pool2d(extractors.vgg(pictures)[-1], 2)
 
     colours = F.adaptive_avg_pool2d(torch.cat(squares), DinoTokens.grid)
     return Evidence(
-        regions=_patches(F.adaptive_avg_pool2d(domain.maps[: len(squares)], DinoTokens.grid)),
+        regions=rule(tokens).softmax(2),
         meaning=tokens,
         texture=_patches(extractors.hardware.run(texture, squares)),
         colour=_patches(colours),
