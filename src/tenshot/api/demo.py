@@ -16,6 +16,7 @@ def demo(
     output: Location = "tenshot-demo",
     *,
     time: float | None = None,
+    resume: bool = False,
     overwrite: bool = False,
     device: str = "auto",
     precision: str = "auto",
@@ -24,13 +25,14 @@ def demo(
 ) -> Path:
     """Learn a pen-and-wash look into the folder `output`. Returns the before/after sheet's path."""
     sheet = Path(output, "before-after.jpg")
-    check_outputs([sheet], overwrite=overwrite)
+    check_outputs([sheet], overwrite=overwrite or resume)
     source, target = examples()
     model = learn(
         source,
         target,
         Path(output, "pen-and-wash.safetensors"),
         time=time,
+        resume=resume,
         overwrite=overwrite,
         device=device,
         precision=precision,

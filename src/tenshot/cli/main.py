@@ -28,6 +28,7 @@ app = typer.Typer(
 def demo(
     output: Annotated[Path, Option("-o", "--output", metavar="DIR")] = Path("tenshot-demo"),
     time: options.Time = None,
+    resume: options.Resume = False,
     overwrite: options.Overwrite = False,
     device: options.Device = "auto",
     precision: options.Precision = "auto",
@@ -38,6 +39,7 @@ def demo(
         sheet = tenshot.demo(
             output,
             time=time,
+            resume=resume,
             overwrite=overwrite,
             device=device,
             precision=precision,

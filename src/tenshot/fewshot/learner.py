@@ -113,7 +113,7 @@ class Learner:
         weights = list(self.generators.parameters())
         losses.critics.backward(inputs=list(self.critics.parameters()), retain_graph=True)
         losses.generators.backward(inputs=weights)
-        nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(weights, 1.0)
 
         # A short warm-up, then level for half the run, then down to almost nothing.
         rate = min(1, (index + 1) / _WARM_UP_STEPS) * min(1, 2.05 - 2 * fraction)

@@ -26,7 +26,7 @@ class Recipe:
     reuse: Count = 4
 
     # Loss weights, where the adversarial term has 1. `whole` and `objects` are the two scopes.
-    content_whole: Weight = 0.6
+    content_whole: Weight = 0.7
     content_objects: Weight = 0.3
     tone_whole: Weight = 1.0
     tone_objects: Weight = 0.5
@@ -38,7 +38,7 @@ class Recipe:
     # Optimisers
     learning_rate: Rate = 1e-3
     kernel_learning_rate: Rate = 2e-3
-    critic_learning_rate: Rate = 1e-3
+    critic_learning_rate: Rate = 3e-3
     average: Annotated[Weight, Field(lt=1)] = 0.99
 
 

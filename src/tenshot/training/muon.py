@@ -11,6 +11,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+_MOMENTUM = 0.8
+
 
 class Muon(torch.optim.Optimizer):
     """Kernels of one shape are updated together. `lr` is on Adam's scale."""
@@ -38,9 +40,6 @@ class Muon(torch.optim.Optimizer):
             torch._foreach_add_(
                 kernels, update.permute(0, 1, 4, 2, 3).unbind(), alpha=-group["lr"] * scale
             )
-
-
-_MOMENTUM = 0.8
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
