@@ -8,6 +8,7 @@ from tenshot.losses.content import content_loss
 from tenshot.losses.cycle import cycle_loss
 from tenshot.losses.gamut import gamut_loss
 from tenshot.losses.identity import identity_loss
+from tenshot.losses.spill import spill_loss
 from tenshot.losses.structure import structure_loss
 from tenshot.losses.tone import tone_loss
 
@@ -23,6 +24,7 @@ def test_pixel_and_feature_distances():
     a, b = torch.tensor([1.0, -2.0]), torch.zeros(2)
     assert cycle_loss(a, b) == identity_loss(a, b) == 1.5
     assert content_loss(a, b) == 2.5
+    assert spill_loss(a, b, share=torch.tensor([1.0, 0.25])) == 0.75
     assert gamut_loss(a) == 0.5
 
 

@@ -16,6 +16,7 @@ from tenshot.losses.content import content_loss
 from tenshot.losses.cycle import cycle_loss
 from tenshot.losses.gamut import gamut_loss
 from tenshot.losses.identity import identity_loss
+from tenshot.losses.spill import spill_loss
 from tenshot.losses.structure import structure_loss
 from tenshot.losses.tone import tone_loss
 from tenshot.networks.critics import Critics
@@ -71,6 +72,9 @@ def objective(
             structure * structure_loss(fake, base),
             gamut_loss(fake),
         ]
+        if objects:
+            share = source.window(play.painter.share(source.regions))
+            generator_terms.append(recipe.spill * spill_loss(fake, base, share))
         if dual is not play:
             # Regions mean the same in both domains, so a translation has its input's.
             back = dual.painter.paint(translated, source.regions, dual.noise)

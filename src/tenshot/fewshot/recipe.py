@@ -32,6 +32,7 @@ class Recipe:
     tone_objects: Weight = 0.5
     structure_whole: Weight = 1.0
     structure_objects: Weight = 0.1
+    spill: Weight = 5.0
     cycle: Weight = 1.0
     identity: Weight = 0.25
 

@@ -61,6 +61,10 @@ class Painter(Translator):
     def paint(self, pictures: Tensor, regions: Tensor, noise: Tensor) -> Tensor:
         """What `forward` does once the regions and the noise are looked up. Training calls this."""
         base = self.colour_map(pictures)
-        share = (regions.float() * self.differs[:, None, None]).sum(1, keepdim=True)
-        gate = ((share - 0.2) / 0.4).clamp(0, 1)  # exactly 0, or the generator amplifies a leak
-        return torch.addcmul(base, doubled(gate), self.generator(base, regions, noise).float())
+        # Exactly 0 outside objects, or the generator would amplify the leak.
+        gate = ((self.share(regions) - 0.2) / 0.4).clamp(0, 1)
+        return torch.addcmul(base, gate, self.generator(base, regions, noise).float())
+
+    def share(self, regions: Tensor) -> Tensor:
+        """How far each pixel belongs to regions that differ: (N, 1, H, W)."""
+        return doubled((regions.float() * self.differs[:, None, None]).sum(1, keepdim=True))
