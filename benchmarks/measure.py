@@ -1,10 +1,10 @@
 """Timing a whole `tenshot` command. Needs Linux or macOS."""
 
-import os
+import json
+import resource
 import subprocess
 import sys
-import tempfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from time import monotonic
 
 
@@ -16,20 +16,28 @@ class Measured:
 
 
 def tenshot(*arguments: object) -> Measured:
-    command = [sys.executable, "-m", "tenshot", *map(str, arguments)]
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        began = monotonic()
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = monotonic() - began
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            sys.exit(f"{' '.join(command)} failed:\n{errors.read()}")
-        unit = 1 if sys.platform == "darwin" else 1024
-        return Measured(seconds, usage.ru_maxrss * unit / 1e9, output.read())
+    # Through this file as a small go-between: a child's peak memory starts at its parent's.
+    command = [sys.executable, __file__, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(result.stderr)
+    return Measured(**json.loads(result.stdout))
+
+
+def measure_child(arguments: list[str]) -> Measured:
+    began = monotonic()
+    command = [sys.executable, "-m", "tenshot", *arguments]
+    output = subprocess.check_output(command, text=True)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    return Measured(
+        monotonic() - began, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024), output
+    )
 
 
 def print_table(header: list[str], rows: list[list[object]]) -> None:
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
+
+
+if __name__ == "__main__":
+    print(json.dumps(asdict(measure_child(sys.argv[1:]))))

@@ -32,7 +32,7 @@ def random_painter(seed=0, size=64):
     torch.manual_seed(seed)
     painter = Painter(size, TINY["widths"], TINY["regions"])
     painter.noise.draw()
-    painter.differs.copy_(torch.tensor([1.0, 0.6, 0.2]))
+    painter.differs.copy_(torch.tensor([1.0, 0.5, 0.4]))
     for layer in (painter.generator.output, painter.generator.gains):
         torch.nn.init.normal_(layer.weight, std=0.05)
     for layer in painter.region_head.modules():

@@ -12,7 +12,7 @@ from tenshot.fewshot.crops import CropPool
 from tenshot.fewshot.objective import Play, objective
 from tenshot.fewshot.recipe import Recipe
 from tenshot.fewshot.task import Domain, Extractors, Task
-from tenshot.media.picture import to_tensor
+from tenshot.media.picture import thinned, to_tensor
 from tenshot.networks.colour_map import ColourMap
 from tenshot.networks.critics import Critics
 from tenshot.networks.painter import Painter
@@ -141,5 +141,4 @@ def _is_hidden_kernel(weight: Tensor) -> bool:
 
 
 def _colours(domain: Domain) -> Iterable[Tensor]:
-    strides = [max(1, round((each.size / 3 / _COLOUR_SAMPLES) ** 0.5)) for each in domain.pictures]
-    return (to_tensor(each[::n, ::n]) for each, n in zip(domain.pictures, strides, strict=True))
+    return (to_tensor(thinned(picture, _COLOUR_SAMPLES)) for picture in domain.pictures)

@@ -5,17 +5,19 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 from pydantic.dataclasses import dataclass
 
+from tenshot.networks.painter import MAX_REGIONS, MAX_WIDTH
+
 Weight = Annotated[float, Field(ge=0, strict=True)]
 Rate = Annotated[float, Field(gt=0, strict=True)]
 Count = Annotated[int, Field(ge=1, strict=True)]
-Width = Annotated[Count, Field(le=512)]
+Width = Annotated[Count, Field(le=MAX_WIDTH)]
 
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class Recipe:
     # What is learned
     scope: Literal["auto", "whole", "objects"] = "auto"
-    regions: Annotated[Count, Field(le=32)] = 8
+    regions: Annotated[Count, Field(le=MAX_REGIONS)] = 8
     widths: tuple[Width, Width, Width, Width] = (32, 48, 96, 96)
     critic_width: Width = 64
 

@@ -13,7 +13,7 @@ from tenshot.fewshot.correspondence import RegionRule, find_regions
 from tenshot.fewshot.recipe import Recipe
 from tenshot.fewshot.scope import Evidence, Scope, find_scope
 from tenshot.hardware import Hardware
-from tenshot.media.picture import Pixels, to_tensor
+from tenshot.media.picture import Pixels, thinned, to_tensor
 from tenshot.networks.backbone import Backbone
 from tenshot.networks.extractors import DinoTokens, VggFeatures
 from tenshot.networks.pretrained import DINOV2, MOBILENET, VGG16
@@ -85,7 +85,7 @@ def study(
 
 
 def _squares(pictures: Iterable[Pixels]) -> Iterable[Tensor]:
-    return (resize(to_tensor(picture), RegionHead.side) for picture in pictures)
+    return (resize(to_tensor(thinned(picture, 2**20)), RegionHead.side) for picture in pictures)
 
 
 def _distil(

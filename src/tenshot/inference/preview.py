@@ -11,11 +11,12 @@ from tenshot.networks.translator import Translator
 
 _SHOWN = 6
 _SIDE = 256
+_PIXELS = 2**24  # huge pictures are slow even to look over, so fewer of them are shown
 
 
 def centres(pictures: Sequence[Pixels]) -> list[Pixels]:
     """The middle of the first few pictures, pixel for pixel."""
-    return [picture[_centre(picture)] for picture in pictures[:_SHOWN]]
+    return [picture[_centre(picture)] for picture in _shown(pictures)]
 
 
 @torch.no_grad()
@@ -24,13 +25,18 @@ def translated_centres(
 ) -> list[Pixels]:
     """`centres` of the translations. The pictures are at the working scale."""
     results = []
-    for picture in pictures[:_SHOWN]:
+    for picture in _shown(pictures):
         tensor = hardware.send(to_tensor(picture))
         with hardware.autocast():
             context = translator.context(tensor)
             window = translate_window(translator, tensor, context, None, *_centre(picture))
         results.append(to_pixels(window, picture.dtype))
     return results
+
+
+def _shown(pictures: Sequence[Pixels]) -> Sequence[Pixels]:
+    height, width = pictures[0].shape[:2]
+    return pictures[: min(_SHOWN, max(1, _PIXELS // (height * width)))]
 
 
 def _centre(picture: Pixels) -> tuple[slice, slice]:

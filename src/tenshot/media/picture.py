@@ -52,6 +52,12 @@ def to_pixels(tensor: Tensor, dtype: np.dtype[np.generic]) -> Pixels:
     return (values if dtype.kind == "f" else values.round_()).cpu().numpy().astype(dtype, order="C")
 
 
+def thinned(pixels: Pixels, count: int) -> Pixels:
+    """A view of every nth row and column, which leaves about `count` pixels of a larger picture."""
+    step = max(1, round((pixels.shape[0] * pixels.shape[1] / count) ** 0.5))
+    return pixels[::step, ::step]
+
+
 def size_at(height: int, width: int, short_side: int) -> tuple[int, int]:
     """The size with this short side, except that a thin strip is not enlarged without bound."""
     factor = min(short_side / min(height, width), max(1, 16 * short_side / max(height, width)))

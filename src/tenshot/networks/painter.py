@@ -14,6 +14,8 @@ from tenshot.networks.region_head import RegionHead, regions_at
 from tenshot.networks.translator import Context, Origin, Translator
 
 SIZES = range(32, 4097)
+MAX_WIDTH = 512
+MAX_REGIONS = 32
 
 
 class Painter(Translator):
@@ -29,8 +31,8 @@ class Painter(Translator):
 
     def __init__(self, size: int, widths: Sequence[int], regions: int) -> None:
         super().__init__()
-        if size not in SIZES:
-            raise ValueError(f"Expected a size in {SIZES}, got {size!r}")
+        if size not in SIZES or max(widths) > MAX_WIDTH or not 0 < regions <= MAX_REGIONS:
+            raise ValueError(f"Out of range: size {size}, widths {widths} or {regions} regions")
         self.size, self.widths = size, list(widths)
         self.region_head = RegionHead(Backbone(), regions)
         self.colour_map = ColourMap()

@@ -76,9 +76,7 @@ def _compact(tensor: Tensor) -> Tensor:
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
     return {
-        name.removeprefix(prefix): tensor.to(
-            torch.float32 if tensor.is_floating_point() else tensor.dtype, copy=True
-        )
+        name.removeprefix(prefix): tensor
         for name, tensor in tensors.items()
         if name.startswith(prefix)
     }
@@ -106,9 +104,10 @@ def _build(architecture: Architecture, weights: dict[str, Tensor], path: Path) -
             f"version {architecture.version}; upgrade tenshot."
         )
     try:
-        with torch.device("meta"):  # no time spent on, and no memory taken by, random weights
+        # Not built on the meta device, whose first use costs a second of imports.
+        with torch.random.fork_rng(devices=[]):
             translator = kind(**architecture.settings)
-        translator.load_state_dict(weights, assign=True)
+        translator.load_state_dict(weights)
     except (TypeError, ValueError, RuntimeError) as error:
         raise _damaged(path, "its weights do not fit its architecture") from error
     if not all(tensor.isfinite().all() for tensor in weights.values()):
