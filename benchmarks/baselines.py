@@ -1,13 +1,15 @@
 """The free baselines of all 18 directions on episode 0, checked against reference figures."""
 
 import sys
-import tempfile
-from pathlib import Path
 
 from episodes import FULL_SUITE, Episode
 from measure import print_table
 
-import tenshot
+from tenshot.evaluation.compare import read_tensor
+from tenshot.evaluation.judges import Judges
+from tenshot.evaluation.metrics import fid, kid
+from tenshot.hardware import Hardware
+from tenshot.networks.colour_map import ColourMap
 
 # Input FID, input KID, colour map FID, colour map KID, in the order of FULL_SUITE.
 # They were computed by another implementation of the protocol.
@@ -34,20 +36,15 @@ REFERENCE = [
 
 
 def measure(direction: str) -> list[float]:
-    with tempfile.TemporaryDirectory() as root:
-        folder = Episode(direction, 0).lay_out(Path(root))
-        result = tenshot.evaluate(
-            folder / "inputs",
-            source=folder / "inputs",
-            target=folder / "real",
-            support=(folder / "source", folder / "target"),
-        )
-    return [
-        result.unchanged.fid,
-        result.unchanged.kid,
-        result.colour_map.fid,
-        result.colour_map.kid,
+    """With the parts that `evaluate` is made of, less the slow layout score."""
+    files = Episode(direction, 0).files()
+    pictures = {name: [read_tensor(file) for file in files[name]] for name in files}
+    colour_map = ColourMap.fit(pictures["source"], pictures["target"])
+    judges = Judges(Hardware.choose(precision="float32"), pictures["real"])
+    sets = [
+        judges.features(each) for each in (pictures["inputs"], map(colour_map, pictures["inputs"]))
     ]
+    return [metric(features, judges.target) for features in sets for metric in (fid, kid)]
 
 
 def main() -> None:

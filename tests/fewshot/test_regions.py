@@ -39,13 +39,14 @@ def test_one_differing_region_is_an_object():
 def test_a_lesser_gap_along_the_frame_is_background():
     assert scope([1.7, 0, 2, 0]).differs.tolist() == [0, 0, 1, 0]  # region 0 is the top rows
     assert scope([0.0, 1.7, 2, 0]).differs.tolist() == [0, 1, 1, 0]
-    assert scope([2.0, 0, 0, 0]).differs.tolist() == [1, 0, 0, 0]
+    assert scope([2.0, 0, 0, 0], setting="objects").differs.tolist() == [1, 0, 0, 0]
 
 
 def test_all_else_is_a_look_for_the_whole_picture():
     for found in [
         scope([1.0, 1, 3, 1]),  # everything differs
         scope([0.0] * 4),  # nothing does
+        scope([2.0, 0, 0, 0]),  # the sky does
         scope([0.0, 0, 2, 0], colour=1.0),  # the backgrounds differ in colour alone
         scope([0.0, 0, 2, 0], pictures=2),
         scope([0.0, 0, 2, 0], setting="whole"),

@@ -28,11 +28,11 @@ class Recipe:
     reuse: Count = 4
 
     # Loss weights, where the adversarial term has 1. `whole` and `objects` are the two scopes.
-    content_whole: Weight = 0.7
+    content_whole: Weight = 1.0
     content_objects: Weight = 0.3
     tone_whole: Weight = 1.0
     tone_objects: Weight = 0.5
-    structure_whole: Weight = 1.0
+    structure_whole: Weight = 1.3
     structure_objects: Weight = 0.1
     spill: Weight = 5.0
     cycle: Weight = 1.0

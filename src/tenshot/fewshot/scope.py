@@ -41,10 +41,14 @@ def find_scope(source: Evidence, target: Evidence, setting: str) -> Scope:
     gap = meaning + texture
     order = gap.argsort()
     top, background = gap[order[-2:]].mean(), order[: max(1, len(order) // 2)]
+    # Ten pictures often differ by chance in their grass or sky. Such regions lie along the frame,
+    # and objects do not.
+    framing = _framing(torch.cat([source.regions, target.regions]))
     objects = setting == "objects" or (
         setting == "auto"
         and min(len(source.regions), len(target.regions)) >= _ENOUGH_PICTURES
         and bool(top > _CLEAR_GAP)
+        and bool(framing[order[-1]] < _FRAMING)
         # An object tints the DINOv2 tokens around it, so meaning counts for less here.
         and bool((texture + meaning / 4)[background].mean() < _SAME_TEXTURE)
         and bool(colour[background].mean() < _SAME_COLOUR)
@@ -53,9 +57,6 @@ def find_scope(source: Evidence, target: Evidence, setting: str) -> Scope:
         return Scope(objects, torch.ones_like(gap))
     # Up to 0.35 of the top gap is left alone, and from 0.55 of it a region changes in full.
     differs = ((gap / top - 0.35) / 0.2).clamp(0, 1)
-    # Ten pictures often differ by chance in their grass or sky. Such regions lie along the frame,
-    # so they are left alone unless the region that differs most does too.
-    framing = _framing(torch.cat([source.regions, target.regions]))
     return Scope(True, differs * (framing <= framing[order[-1]].clamp(min=_FRAMING)))
 
 
