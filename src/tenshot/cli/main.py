@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import sys
 from pathlib import Path
 from time import monotonic
@@ -191,6 +192,7 @@ def _outline(facts: dict[str, Any], indent: str = "") -> list[str]:
 
 
 def main() -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # a download says nothing about this machine
     show_notices()
     try:
         app()
