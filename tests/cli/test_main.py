@@ -62,6 +62,13 @@ def test_the_demo_writes_a_model_and_a_sheet(cli, monkeypatch, tmp_path):
     assert (tmp_path / "demo/pen-and-wash.safetensors").stat().st_size < 10e6
 
 
+def test_resuming_no_demo_replaces_no_sheet(cli, tmp_path):
+    (tmp_path / "before-after.jpg").write_text("mine")
+    code, _, errors = cli("demo", "-o", ".", "--resume")
+    assert code == 1 and "--overwrite" in errors
+    assert (tmp_path / "before-after.jpg").read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

@@ -10,6 +10,7 @@ from tenshot.media.sheet import contact_sheet
 from tenshot.media.values import Location
 from tenshot.outputs import check_outputs
 from tenshot.progress import Watcher
+from tenshot.training.destination import Destination
 
 
 def demo(
@@ -25,12 +26,14 @@ def demo(
 ) -> Path:
     """Learn a pen-and-wash look into the folder `output`. Returns the before/after sheet's path."""
     sheet = Path(output, "before-after.jpg")
-    check_outputs([sheet], overwrite=overwrite or resume)
+    destination = Destination(Path(output, "pen-and-wash.safetensors"))
+    # Only a run that really is resumed may replace the sheet that it left when it was stopped.
+    check_outputs([sheet], overwrite=overwrite or (resume and destination.checkpoint.exists()))
     source, target = examples()
     model = learn(
         source,
         target,
-        Path(output, "pen-and-wash.safetensors"),
+        destination.model,
         time=time,
         resume=resume,
         overwrite=overwrite,

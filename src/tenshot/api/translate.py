@@ -86,9 +86,8 @@ def _jobs(places: list[Path], output: Path, suffix: str | None) -> dict[Path, Pa
     jobs: dict[Path, Path] = {}
     claimed: dict[str, Path] = {}
     for path, name in _named(places, output):
-        if (
-            not suffix and path.suffix.lower() not in SUFFIXES
-        ):  # readable, perhaps, but not writable
+        # A file named directly may be in a format that can be read but not written.
+        if not suffix and path.suffix.lower() not in SUFFIXES:
             name = name.with_name(name.name + ".png")
         destination = output / (name.with_suffix(suffix) if suffix else name)
         # Case is ignored, as it is by the file systems of Windows and macOS.

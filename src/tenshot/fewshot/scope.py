@@ -8,7 +8,7 @@ from torch import Tensor
 
 _ENOUGH_PATCHES = 20  # a picture with this much of a region counts in full
 _ENOUGH_PICTURES = 4  # with fewer, a gap cannot be told from chance
-_FRAMING = 0.9
+_FRAMING = 0.9  # a region whose `_framing` is higher counts as background
 
 # Thresholds on effect sizes
 _CLEAR_GAP = 0.45
