@@ -34,6 +34,7 @@ class Episode:
     direction: str  # such as "horse2zebra:AB"
     index: int
     tuning: bool = False  # test on the last 60 training files, leaving the test folders unseen
+    shots: int = 10  # fewer are the first of the ten
 
     @property
     def name(self) -> str:
@@ -50,8 +51,8 @@ class Episode:
 
         first = 20 * self.index
         return {
-            "source": listing(f"train{source}")[first : first + 10],
-            "target": listing(f"train{target}")[first + 10 : first + 20],
+            "source": listing(f"train{source}")[first : first + 10][: self.shots],
+            "target": listing(f"train{target}")[first + 10 : first + 20][: self.shots],
             "inputs": held_out(source),
             "real": held_out(target),
         }

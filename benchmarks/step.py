@@ -10,9 +10,8 @@ from measure import print_table
 from torch.nn import functional as F
 from torch.utils.flop_counter import FlopCounterMode
 
-from tenshot.fewshot.learner import Learner
-from tenshot.fewshot.recipe import Recipe
-from tenshot.fewshot.task import Extractors, study
+from tenshot.fewshot.fast.learner import FastMethod
+from tenshot.fewshot.recipe import FastRecipe
 from tenshot.hardware import Hardware
 from tenshot.media.files import read_picture
 
@@ -57,12 +56,11 @@ def main() -> None:
     hardware = Hardware.choose(arguments.device, arguments.precision)
     files = Episode("monet2photo:BA", 0).files()
     source, target = ([read_picture(f).rgb for f in files[side]] for side in ("source", "target"))
-    extractors = Extractors(hardware)
-    task = study(source, target, Recipe(), extractors, 0)
-    learner = Learner(task, Recipe(), extractors, size=256, both=arguments.both, seed=0)
+    method = FastMethod(FastRecipe(), hardware, 256)
+    learner = method.learner((source, target), None, 0, both=arguments.both, inner=False)
 
     def step(index: int) -> torch.Tensor:
-        return learner.step(index, 0.0)
+        return learner.step(index, 0.0)["generators"]
 
     seconds_each(step, range(WARM))
     seconds = seconds_each(step, range(WARM, WARM + TIMED))

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from pictures import random_painter, scene, striped, write_folder
+from pictures import random_painter, scene, striped, tinted, write_folder
 
 import tenshot
 from tenshot.hardware import Hardware
@@ -29,6 +29,19 @@ def sides(tmp_path_factory):
         write_folder(root / "plain", [scene(seed, 64, 64 + 8 * seed) for seed in range(3)]),
         write_folder(root / "striped", [striped(scene(seed)) for seed in range(3, 6)]),
     )
+
+
+@pytest.fixture(scope="session")
+def tasks(tmp_path_factory):
+    """A family of tasks in CycleGAN's layout. Each adds a tint of its own."""
+    root = tmp_path_factory.mktemp("tasks")
+    for index, (name, tint) in enumerate(
+        {"red": (30, 0, 0), "green": (0, 30, 0), "dim": -25}.items()
+    ):
+        scenes = [scene(100 + 12 * index + each, 34, 34) for each in range(12)]
+        write_folder(root / name / "trainA", scenes[:6])
+        write_folder(root / name / "trainB", [tinted(each, tint) for each in scenes[6:]])
+    return root
 
 
 @pytest.fixture(scope="session")

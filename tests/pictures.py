@@ -7,6 +7,7 @@ from PIL import Image
 from tenshot.networks.painter import Painter
 
 TINY = {"widths": [8, 8, 16, 16], "critic_width": 8, "crop": 32, "regions": 3}
+TINY_PAPER = {"width": 4, "blocks": 1, "critic_width": 4}
 
 
 def scene(seed, height=64, width=64):
@@ -18,6 +19,14 @@ def scene(seed, height=64, width=64):
 def striped(picture):
     waves = 45 * np.sin(np.arange(picture.shape[1]) * 2 * np.pi / 7)
     return (picture + waves[:, None]).clip(0, 255).astype(np.uint8)
+
+
+def tinted(picture, tint):
+    return (picture + np.array(tint)).clip(0, 255).astype(np.uint8)
+
+
+def weights_of(network):
+    return torch.cat([weight.detach().cpu().flatten() for weight in network.parameters()])
 
 
 def write_folder(folder, pictures, suffix=".png"):

@@ -7,7 +7,10 @@ if TYPE_CHECKING:
     from tenshot.api.demo import demo
     from tenshot.api.evaluate import evaluate
     from tenshot.api.learn import learn
+    from tenshot.api.meta_train import meta_train
     from tenshot.api.model import Model, info, load
+    from tenshot.api.start import Start
+    from tenshot.api.train import train
     from tenshot.api.translate import Translated, translate
     from tenshot.errors import TenshotError
     from tenshot.evaluation.scores import Evaluation, Scores
@@ -19,6 +22,7 @@ __all__ = [
     "Model",
     "Progress",
     "Scores",
+    "Start",
     "TenshotError",
     "Translated",
     "demo",
@@ -26,6 +30,8 @@ __all__ = [
     "info",
     "learn",
     "load",
+    "meta_train",
+    "train",
     "translate",
 ]
 
@@ -35,6 +41,7 @@ _HOMES = {
     "Model": "api.model",
     "Progress": "progress",
     "Scores": "evaluation.scores",
+    "Start": "api.start",
     "TenshotError": "errors",
     "Translated": "api.translate",
     "demo": "api.demo",
@@ -42,6 +49,8 @@ _HOMES = {
     "info": "api.model",
     "learn": "api.learn",
     "load": "api.model",
+    "meta_train": "api.meta_train",
+    "train": "api.train",
     "translate": "api.translate",
 }
 

@@ -6,8 +6,8 @@ import pytest
 from pictures import TINY
 from PIL import Image
 
-from tenshot.api import learn
 from tenshot.cli.main import main
+from tenshot.training import loop
 from tenshot.training.loop import run
 
 
@@ -56,7 +56,7 @@ def test_the_demo_writes_a_model_and_a_sheet(cli, monkeypatch, tmp_path):
         budget.steps = 2
         return run(trainer, budget, *rest)
 
-    monkeypatch.setattr(learn, "run", briefly)
+    monkeypatch.setattr(loop, "run", briefly)
     code, out, _ = cli("demo", "-o", "demo")
     assert code == 0 and Image.open(out.strip()).width > 1000
     assert (tmp_path / "demo/pen-and-wash.safetensors").stat().st_size < 10e6

@@ -24,7 +24,7 @@ class Counter:
     def step(self, index, fraction):
         self.now += 0.5
         self.layer.weight += 1
-        return torch.tensor(self.loss(index))
+        return {"loss": torch.tensor(self.loss(index))}
 
 
 def interrupt_at(step):

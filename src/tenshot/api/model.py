@@ -10,6 +10,7 @@ from torch import Tensor
 
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
+from tenshot.inference.labels import To, label_for
 from tenshot.inference.scale import translate_at_scale
 from tenshot.inference.tiles import translate_tiled
 from tenshot.media.picture import Picture, Pixels
@@ -17,11 +18,14 @@ from tenshot.media.values import Location, PictureLike, as_picture, like
 from tenshot.networks.translator import Translator
 from tenshot.outputs import check_outputs
 from tenshot.storage.card import Card
-from tenshot.storage.model_file import read_model, write_model
+from tenshot.storage.model_file import read_model, read_networks, write_model
 
 
 class Model:
-    """A translation, and the way back if that was learned too. `learn` and `load` make one."""
+    """A translation, and the way back if that was learned too.
+
+    `learn`, `train` and `load` make one.
+    """
 
     def __init__(
         self, card: Card, forward: Translator, reverse: Translator | None, hardware: Hardware
@@ -42,35 +46,43 @@ class Model:
 
     @overload
     def translate(
-        self, image: Location | Image.Image, *, reverse: bool = False, strength: float = 1.0
+        self,
+        image: Location | Image.Image,
+        *,
+        to: To = None,
+        reverse: bool = False,
+        strength: float = 1.0,
     ) -> Image.Image: ...
     @overload
     def translate(
-        self, image: Pixels, *, reverse: bool = False, strength: float = 1.0
+        self, image: Pixels, *, to: To = None, reverse: bool = False, strength: float = 1.0
     ) -> Pixels: ...
     @overload
     def translate(
-        self, image: Tensor, *, reverse: bool = False, strength: float = 1.0
+        self, image: Tensor, *, to: To = None, reverse: bool = False, strength: float = 1.0
     ) -> Tensor: ...
     def translate(
-        self, image: PictureLike, *, reverse: bool = False, strength: float = 1.0
+        self, image: PictureLike, *, to: To = None, reverse: bool = False, strength: float = 1.0
     ) -> Image.Image | Pixels | Tensor:
         """Translate one picture, and return the same kind of value at the same size.
 
         Arrays are (H, W, C) and tensors (C, H, W), of uint8, uint16, or floats from 0 to 1. A path
-        gives a PIL image. `strength` runs from 0, the input, to 1, the whole effect.
+        gives a PIL image. `strength` runs from 0, the input, to 1, the whole effect. A model with
+        labels needs `to`, such as "Smiling" or "Smiling,no-Mustache".
         """
-        return like(image, self.translate_picture(as_picture(image), reverse, strength))
+        return like(image, self.translate_picture(as_picture(image), reverse, strength, to))
 
     def translate_picture(
-        self, picture: Picture, reverse: bool = False, strength: float = 1.0
+        self, picture: Picture, reverse: bool = False, strength: float = 1.0, to: To = None
     ) -> Picture:
         check_strength(strength)
         translator = self.translator(reverse)
+        label = label_for(translator, to)
+        label = None if label is None else label.to(self.hardware.device)
 
         def translate(small: Tensor) -> Tensor:
             with self.hardware.autocast():
-                return translate_tiled(translator, self.hardware.send(small)).cpu()
+                return translate_tiled(translator, self.hardware.send(small), label).cpu()
 
         with torch.no_grad():
             rgb = translate_at_scale(translate, picture.rgb, translator.size, strength)
@@ -92,8 +104,8 @@ def load(path: Location, *, device: str = "auto", precision: str = "auto") -> Mo
 
 
 def info(path: Location) -> dict[str, Any]:
-    """What a model file holds, as JSON values. A damaged file raises."""
-    card, forward, _ = read_model(Path(path))
+    """What a model or a start holds, as JSON values. A damaged file raises."""
+    card, forward, _ = read_networks(Path(path))
     return card.model_dump(mode="json") | {
         "parameters": sum(weight.numel() for weight in forward.parameters()),
         "bytes": Path(path).stat().st_size,

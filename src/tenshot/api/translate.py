@@ -8,6 +8,7 @@ from time import monotonic
 
 from tenshot.api.model import Model, check_strength, load
 from tenshot.errors import TenshotError
+from tenshot.inference.labels import To, label_for
 from tenshot.media.files import SUFFIXES, read_picture, write_picture
 from tenshot.media.folders import find_pictures
 from tenshot.media.values import Location
@@ -28,6 +29,7 @@ def translate(
     inputs: Location | Sequence[Location],
     output: Location,
     *,
+    to: To = None,
     reverse: bool = False,
     strength: float = 1.0,
     format: str | None = None,
@@ -48,14 +50,14 @@ def translate(
     if not isinstance(model, Model):
         protected.append(Path(model))
         model = load(model, device=device, precision=precision)
-    model.translator(reverse)
+    label_for(model.translator(reverse), to)
     check_outputs(jobs, overwrite=overwrite, inputs=protected)
 
     result, began = Translated([], {}), monotonic()
     # One at a time, so that no picture's result can depend on another's.
     for done, (destination, path) in enumerate(jobs.items(), start=1):
         try:
-            picture = model.translate_picture(read_picture(path), reverse, strength)
+            picture = model.translate_picture(read_picture(path), reverse, strength, to)
             write_picture(picture, destination)
             result.written.append(destination)
         except TenshotError as error:

@@ -1,6 +1,7 @@
 """Progress, notices and errors, all on standard error."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -13,6 +14,8 @@ import tenshot
 # File names are printed as they are: no markup, and no breaks that would spoil a copy.
 console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
+LEADS = os.environ.get("RANK", "0") == "0"  # of the processes that a launcher starts, one speaks
+
 _LOG_SECONDS = 10
 
 
@@ -23,7 +26,7 @@ class _Notices(logging.Handler):
 
 def show_notices() -> None:
     logger = logging.getLogger("tenshot")
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.INFO if LEADS else logging.ERROR)
     logger.handlers = [_Notices()]
 
 
@@ -41,7 +44,7 @@ def progress_bar(title: str, unit: str) -> Iterator[Callable[["tenshot.Progress"
         transient=True,
         refresh_per_second=4,
         redirect_stdout=False,
-        disable=not console.is_terminal,
+        disable=not (console.is_terminal and LEADS),
     ) as bar:
         task, logged = bar.add_task("preparing", total=1), monotonic()
 

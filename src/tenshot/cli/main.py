@@ -13,7 +13,7 @@ from typer import Argument, Option
 
 import tenshot
 from tenshot.cli import options
-from tenshot.cli.console import console, progress_bar, show_error, show_notices
+from tenshot.cli.console import LEADS, console, progress_bar, show_error, show_notices
 
 _INTERRUPTED = 130
 
@@ -34,7 +34,7 @@ def demo(
     device: options.Device = "auto",
     precision: options.Precision = "auto",
 ) -> None:
-    """Learn a look from built-in photos, and try it on photos that were held out."""
+    """Learn a look from built-in photos, and try it on photos that were held out, in 120 s."""
     started = monotonic()
     with progress_bar("Learning", "steps") as show:
         sheet = tenshot.demo(
@@ -52,14 +52,15 @@ def demo(
 
 @app.command()
 def learn(
+    context: typer.Context,
     source: Annotated[Path, Argument(help="Pictures like those you will translate.")],
     target: Annotated[Path, Argument(help="Pictures like the results you want.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The file to write.")],
+    output: options.Output,
     both: Annotated[bool, Option("--both", help="Also learn the way back.")] = False,
     init: Annotated[
-        str, Option(metavar="FILE|none", help="A model whose weights to start from.")
+        str, Option(metavar="FILE|none", help="A start from meta-train, or a learned model.")
     ] = "none",
-    size: Annotated[int, Option(metavar="PX", help="The short side to learn at.")] = 256,
+    size: options.Size = None,
     recipe: options.Recipe = "fast",
     time: options.Time = None,
     steps: options.Steps = None,
@@ -70,30 +71,69 @@ def learn(
     device: options.Device = "auto",
     precision: options.Precision = "auto",
 ) -> None:
-    """Learn a translation from two folders of unpaired pictures."""
+    """Learn a translation from two folders of unpaired pictures, by default in 120 s."""
+    _run_trainer("learn", "Learning", "steps", context)
+
+
+@app.command()
+def meta_train(
+    context: typer.Context,
+    tasks: Annotated[
+        Path, Argument(help="Holds task folders with trainA and trainB, or domain folders.")
+    ],
+    output: options.Output,
+    hold_out: Annotated[
+        list[str] | None, Option(metavar="TASK", help="A subfolder to leave out; repeatable.")
+    ] = None,
+    shots: Annotated[int, Option(metavar="K", help="Pictures a side in a support set.")] = 10,
+    size: options.Size = None,
+    recipe: options.Recipe = "fast",
+    time: options.Time = None,
+    steps: options.Steps = None,
+    seed: options.Seed = 0,
+    config: options.Config = None,
+    resume: options.Resume = False,
+    overwrite: options.Overwrite = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Make a start for learn --init from many tasks, by default in 30 minutes."""
+    _run_trainer("meta_train", "Meta-training", "meta-batches", context)
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    labelled: Annotated[
+        Path, Argument(help="Holds a folder for each class; or CelebA's attribute file.")
+    ],
+    output: options.Output,
+    labels: Annotated[
+        str | None, Option(metavar="A,B,...", help="The classes or attributes to train.")
+    ] = None,
+    size: options.Size = None,
+    recipe: options.Recipe = "fast",
+    time: options.Time = None,
+    steps: options.Steps = None,
+    seed: options.Seed = 0,
+    config: options.Config = None,
+    resume: options.Resume = False,
+    overwrite: options.Overwrite = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Train one translator for many labels (StarGAN), by default in 10 minutes."""
+    _run_trainer("train", "Training", "steps", context)
+
+
+def _run_trainer(function: str, title: str, unit: str, context: typer.Context) -> None:
+    """Call the public function whose arguments are the command's."""
     started = monotonic()  # before the imports that the first use of the API sets off
-    with progress_bar("Learning", "steps") as show:
-        model = tenshot.learn(
-            source,
-            target,
-            output,
-            both=both,
-            init=init,
-            size=size,
-            recipe=recipe,
-            time=time,
-            steps=steps,
-            seed=seed,
-            config=config,
-            resume=resume,
-            overwrite=overwrite,
-            device=device,
-            precision=precision,
-            on_progress=show,
-            started=started,
-        )
-    print(output)
-    if not model.card.training.finished:
+    with progress_bar(title, unit) as show:
+        result = getattr(tenshot, function)(**context.params, on_progress=show, started=started)
+    if LEADS:
+        print(context.params["output"])
+    if not result.card.training.finished:
         raise typer.Exit(_INTERRUPTED)
 
 
@@ -104,6 +144,9 @@ def translate(
     output: Annotated[
         Path, Option("-o", "--output", metavar="OUT", help="A folder, or a file for one picture.")
     ],
+    to: Annotated[
+        str | None, Option(metavar="LABEL", help="For a model with labels: Smiling,no-Mustache.")
+    ] = None,
     reverse: Annotated[bool, Option("--reverse", help="Go back; needs learn --both.")] = False,
     strength: Annotated[float, Option(help="From 0, the input, to 1, the whole effect.")] = 1.0,
     format: Annotated[str | None, Option(metavar="EXT", help="Write this format.")] = None,
@@ -117,6 +160,7 @@ def translate(
             model,
             inputs,
             output,
+            to=to,
             reverse=reverse,
             strength=strength,
             format=format,

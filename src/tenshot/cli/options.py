@@ -11,12 +11,14 @@ Precision = Annotated[str, Option(help="auto, float32 or bfloat16.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing outputs, never inputs.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
-Recipe = Annotated[str, Option(help="The networks, losses and optimiser.")]
+Recipe = Annotated[str, Option(help="fast, or paper for the published method.")]
 Time = Annotated[
     float | None,
-    Option(metavar="SECONDS", help="The whole command's time, downloads aside; 120 if not given."),
+    Option(metavar="SECONDS", help="The whole command's time, downloads aside."),
 ]
 Steps = Annotated[int | None, Option(help="Train this many steps instead; repeats on a CPU.")]
+Size = Annotated[int | None, Option(metavar="PX", help="The short side to work at.")]
+Output = Annotated[Path, Option("-o", "--output", metavar="FILE", help="The file to write.")]
 Seed = Annotated[int, Option(help="Seeds every random choice.")]
 Resume = Annotated[bool, Option("--resume", help="Continue a run that was stopped or killed.")]
 Config = Annotated[Path | None, Option(metavar="FILE.toml", help="Changes to the recipe.")]

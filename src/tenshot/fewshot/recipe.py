@@ -1,20 +1,68 @@
 """The choices that make up a way of learning. Every field is a key for `--config`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 from pydantic.dataclasses import dataclass
 
-from tenshot.networks.painter import MAX_REGIONS, MAX_WIDTH
+from tenshot.networks.painter import MAX_REGIONS
+from tenshot.training.settings import (
+    STRICT,
+    Batch,
+    Blocks,
+    Count,
+    Decay,
+    Rate,
+    ResnetWidth,
+    Settings,
+    Weight,
+    Width,
+)
 
-Weight = Annotated[float, Field(ge=0, strict=True)]
-Rate = Annotated[float, Field(gt=0, strict=True)]
-Count = Annotated[int, Field(ge=1, strict=True)]
-Width = Annotated[Count, Field(le=MAX_WIDTH)]
+
+@dataclass(frozen=True, config=STRICT)
+class Recipe(Settings):
+    """What both recipes have, at MT-GAN's values."""
+
+    max_pictures: Count = 256
+    cycle: Weight = 10.0
+    identity: Weight = 5.0
+
+    # Meta-training
+    meta_gradient: Literal["second-order", "first-order", "reptile"] = "second-order"
+    meta_batch: Batch = 2  # J
+    query: Count = 10  # L
+    inner_steps: Annotated[int, Field(ge=0, strict=True)] = 100  # I, after the one of Eq. 1-2
+    meta_learning_rate: Rate = 2e-4  # β, of Adam
+    reptile_rate: Annotated[Rate, Field(le=1)] = 0.5  # the share of the way that Reptile goes
 
 
-@dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
-class Recipe:
+@dataclass(frozen=True, config=STRICT)
+class PaperRecipe(Recipe):
+    """As the paper has it; and as its authors' code has it, where the paper is silent."""
+
+    size: ClassVar = 128
+    budgets: ClassVar = {"learn": (1000, None), "meta-train": (2000, None)}
+
+    width: ResnetWidth = 64
+    blocks: Blocks = 6
+    critic_width: ResnetWidth = 64
+    critic_halvings: Annotated[Count, Field(ge=3, le=5)] = 5
+    adversarial: Literal["log", "least-squares"] = "log"
+    history: Annotated[int, Field(ge=0, le=1000, strict=True)] = 0  # past fakes that a critic sees
+
+    batch: Batch = 32  # a support set up to this size is one batch
+    crop: Annotated[int, Field(ge=32, le=1024, multiple_of=4, strict=True)] = 128
+
+    learning_rate: Rate = 2e-4  # of Adam, at test time
+    inner_learning_rate: Rate = 1e-4  # the paper's alpha, of SGD
+
+
+@dataclass(frozen=True, config=STRICT)
+class FastRecipe(Recipe):
+    size: ClassVar = 256
+    budgets: ClassVar = {"learn": (None, 120), "meta-train": (None, 1800)}
+
     # What is learned
     scope: Literal["auto", "whole", "objects"] = "auto"
     regions: Annotated[Count, Field(le=MAX_REGIONS)] = 8
@@ -22,8 +70,7 @@ class Recipe:
     critic_width: Width = 64
 
     # What a step sees
-    max_pictures: Count = 256
-    batch: Annotated[Count, Field(le=256)] = 2
+    batch: Batch = 2
     crop: Annotated[int, Field(ge=32, le=1024, multiple_of=16, strict=True)] = 96
     reuse: Count = 4
 
@@ -42,7 +89,12 @@ class Recipe:
     learning_rate: Rate = 1e-3
     kernel_learning_rate: Rate = 2e-3
     critic_learning_rate: Rate = 3e-3
-    average: Annotated[Weight, Field(lt=1)] = 0.99
+    average: Decay = 0.99
+
+    # Meta-training. Second order would have to differentiate through Muon and Adam.
+    meta_gradient: Literal["first-order", "reptile"] = "reptile"
+    meta_batch: Batch = 1
+    meta_learning_rate: Rate = 1e-3
 
 
-RECIPES = {"fast": Recipe()}
+RECIPES: dict[str, Recipe] = {"fast": FastRecipe(), "paper": PaperRecipe()}

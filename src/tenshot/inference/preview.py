@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import torch
+from torch import Tensor
 
 from tenshot.hardware import Hardware
 from tenshot.inference.tiles import translate_window
@@ -21,15 +22,19 @@ def centres(pictures: Sequence[Pixels]) -> list[Pixels]:
 
 @torch.no_grad()
 def translated_centres(
-    translator: Translator, pictures: Sequence[Pixels], hardware: Hardware
+    translator: Translator,
+    pictures: Sequence[Pixels],
+    hardware: Hardware,
+    label: Tensor | None = None,
 ) -> list[Pixels]:
     """`centres` of the translations. The pictures are at the working scale."""
     results = []
+    label = None if label is None else label.to(hardware.device)
     for picture in _shown(pictures):
         tensor = hardware.send(to_tensor(picture))
         with hardware.autocast():
             context = translator.context(tensor)
-            window = translate_window(translator, tensor, context, None, *_centre(picture))
+            window = translate_window(translator, tensor, context, label, *_centre(picture))
         results.append(to_pixels(window, picture.dtype))
     return results
 

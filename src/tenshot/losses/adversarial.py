@@ -1,19 +1,34 @@
-"""The adversarial term (MT-GAN Eq. 4), in its non-saturating form.
+"""The adversarial term (MT-GAN Eq. 4; StarGAN Eq. 1 and 8)."""
 
-Each function takes one logit map per critic head. Weights say how much each position counts.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Literal
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+Form = Literal["log", "least-squares", "wasserstein"]
 
-def adversarial_loss(logits: Sequence[Tensor], weights: Sequence[Tensor], *, real: bool) -> Tensor:
-    """The cost of calling these pictures real, -log D, or fake, -log(1 - D); a mean over heads."""
-    costs = [
-        (F.softplus(-logit if real else logit) * weight).mean()
-        for logit, weight in zip(logits, weights, strict=True)
-    ]
-    return torch.stack(costs).mean()
+# The cost of calling a picture real, and of calling it fake, from the critic's output
+_COSTS: dict[Form, tuple[Callable[[Tensor], Tensor], Callable[[Tensor], Tensor]]] = {
+    "log": (lambda d: F.softplus(-d), F.softplus),  # -log D and -log(1 - D), from logits
+    "least-squares": (lambda d: (d - 1).square(), torch.square),
+    "wasserstein": (torch.neg, torch.positive),
+}
+
+
+def adversarial_loss(
+    scores: Sequence[Tensor],
+    weights: Sequence[Tensor] | None = None,
+    *,
+    real: bool,
+    form: Form = "log",
+) -> Tensor:
+    """The cost of calling these pictures real, or fake: a mean over the critic's heads.
+
+    `scores` holds one map a head, and `weights` says how much each position counts.
+    """
+    costs = list(map(_COSTS[form][not real], scores))
+    if weights is not None:
+        costs = [cost * weight for cost, weight in zip(costs, weights, strict=True)]
+    return torch.stack([cost.mean() for cost in costs]).mean()

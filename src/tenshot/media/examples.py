@@ -1,8 +1,13 @@
 """Loading a set of example pictures, in bounded memory and time."""
 
+import hashlib
 import logging
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from pathlib import Path
 from time import monotonic
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +18,9 @@ log = logging.getLogger(__name__)
 
 _MAX_BYTES = 400 * 10**6
 _ALWAYS = 10  # this many are read however long they take
+_CACHED_PIXELS = 300 * 10**6  # counted as squares
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 def load_examples(
@@ -29,3 +37,19 @@ def load_examples(
     if len(loaded) < len(pictures):
         log.info("Using %d of the %d %s pictures, at random.", len(loaded), len(pictures), name)
     return loaded
+
+
+def cached_reader(find: Callable[[Key], PictureLike], size: int) -> Callable[[Key], Pixels]:
+    """For sets too large to load first: each picture is read when it is wanted, at that size."""
+
+    @lru_cache(maxsize=_CACHED_PIXELS // size**2)
+    def read(key: Key) -> Pixels:
+        return as_picture(find(key), size).flattened()
+
+    return read
+
+
+def names_digest(files: Sequence[Path]) -> str:
+    """Tells one set of files from another, wherever the set is kept."""
+    names = (os.fsencode(Path(*file.parts[-2:])) for file in files)
+    return hashlib.sha256(b"\0".join(names)).hexdigest()

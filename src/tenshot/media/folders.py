@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 _PICTURES = (*SUFFIXES, ".heic", ".heif")
 
 
-def find_pictures(place: Path, *, skip: Path | None = None) -> list[Path]:
+def find_pictures(place: Path, *, skip: Path | None = None, quiet: bool = False) -> list[Path]:
     """`place` if it is a file; else the pictures below it, sorted, but none under `skip`."""
     if place.is_file():
         return [place]
@@ -21,11 +21,11 @@ def find_pictures(place: Path, *, skip: Path | None = None) -> list[Path]:
         raise TenshotError(f"{place} does not exist; check the path.")
     skipped = skip.resolve() if skip else None
     files: list[Path] = []
-    for folder, subfolders, names in os.walk(place, onerror=_refuse, followlinks=True):
+    for folder, children, names in os.walk(place, onerror=_refuse, followlinks=True):
         here = Path(folder).resolve()
-        subfolders[:] = [
+        children[:] = [
             name
-            for name in subfolders
+            for name in children
             if not name.startswith(".")
             and (below := (here / name).resolve()) != skipped
             and not here.is_relative_to(below)  # a link back up the tree
@@ -34,9 +34,17 @@ def find_pictures(place: Path, *, skip: Path | None = None) -> list[Path]:
     pictures = [path for path in files if path.suffix.lower() in _PICTURES]
     if not pictures:
         raise TenshotError(f"{place} holds no pictures; add {', '.join(SUFFIXES)} files.")
-    if others := sorted(set(files) - set(pictures)):
+    if not quiet and (others := sorted(set(files) - set(pictures))):
         log.info("Ignoring %d files that are not pictures, such as %s.", len(others), others[0])
     return sorted(pictures, key=lambda path: (path.parent, path.stem, path.suffix))
+
+
+def subfolders(root: Path) -> dict[str, Path]:
+    """By name, sorted. Hidden ones and those that macOS puts in archives are passed over."""
+    if not root.is_dir():
+        raise TenshotError(f"{root} is not a folder; check the path.")
+    _, names, _ = next(os.walk(root, onerror=_refuse))
+    return {name: root / name for name in sorted(names) if not name.startswith((".", "__MACOSX"))}
 
 
 def _refuse(error: OSError) -> None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import torch
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
 from tenshot.networks.extractors import VggFeatures
+
+_POWER_ITERATIONS = 15
 
 
 class Critics(nn.Module):
@@ -35,6 +38,14 @@ class Critics(nn.Module):
             scores = head(seen).float()
             logits.append(scores[:, :1] + (scores[:, 1:] * maps).sum(1, keepdim=True))
         return logits
+
+    @torch.no_grad()
+    def settle(self) -> None:
+        """Estimate the spectral norms afresh, for weights that were set from outside."""
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv2d):
+                for _ in range(_POWER_ITERATIONS):
+                    _ = layer.weight  # each use in training mode is one iteration
 
 
 def _head(*layers: tuple[int, int, int]) -> nn.Module:

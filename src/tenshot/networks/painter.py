@@ -11,10 +11,9 @@ from tenshot.networks.colour_map import ColourMap
 from tenshot.networks.generator import Generator, doubled
 from tenshot.networks.noise import NoiseTexture
 from tenshot.networks.region_head import RegionHead, regions_at
+from tenshot.networks.stored import MAX_WIDTH, SIZES, require_within
 from tenshot.networks.translator import Context, Origin, Translator
 
-SIZES = range(32, 4097)
-MAX_WIDTH = 512
 MAX_REGIONS = 32
 
 
@@ -31,8 +30,9 @@ class Painter(Translator):
 
     def __init__(self, size: int, widths: Sequence[int], regions: int) -> None:
         super().__init__()
-        if size not in SIZES or max(widths) > MAX_WIDTH or not 0 < regions <= MAX_REGIONS:
-            raise ValueError(f"Out of range: size {size}, widths {widths} or {regions} regions")
+        require_within(SIZES, size)
+        require_within(range(1, MAX_WIDTH + 1), *widths)
+        require_within(range(1, MAX_REGIONS + 1), regions)
         self.size, self.widths = size, list(widths)
         self.region_head = RegionHead(Backbone(), regions)
         self.colour_map = ColourMap()

@@ -1,34 +1,27 @@
 """The contract that every translator keeps."""
 
-from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from abc import abstractmethod
 
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
+
+from tenshot.networks.stored import Stored
 
 Context = tuple[Tensor, ...]
 Origin = tuple[int, int]
 
 
-class Translator(nn.Module, ABC):
+class Translator(Stored):
     """Maps RGB from -1 to 1, shaped (N, 3, H, W), to the same.
 
     `context` sees the whole picture once. `forward` is local and differentiable, so a picture can
     be translated in tiles.
     """
 
-    architecture: ClassVar[str]  # with `version`, names the class in a model file
-    version: ClassVar[int]
-
-    size: int | None  # the short side that it works at; None for each picture's own
-    labels: tuple[str, ...] = ()
+    exclusive: bool = False  # whether its labels are classes, of which a picture has one
     stride: int  # a tile's origin, height and width are multiples of this
     halo: int  # no output pixel depends on an input pixel further away than this
     tileable: bool
-
-    @abstractmethod
-    def settings(self) -> dict[str, Any]:
-        """The constructor's arguments, as JSON values."""
 
     @abstractmethod
     def context(self, picture: Tensor) -> Context:

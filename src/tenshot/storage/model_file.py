@@ -11,18 +11,24 @@ from torch import Tensor
 
 from tenshot import __version__
 from tenshot.errors import TenshotError, first_problem
+from tenshot.networks.editor import Editor
 from tenshot.networks.painter import Painter
+from tenshot.networks.resnet_translator import ResnetTranslator
+from tenshot.networks.stargan import StarGan
+from tenshot.networks.starts import PainterPlayers, ResnetPlayers
+from tenshot.networks.stored import Stored
 from tenshot.networks.translator import Translator
 from tenshot.outputs import write_atomically
 from tenshot.storage.card import FORMAT_VERSION, Architecture, Card, Training
 
-_ARCHITECTURES: dict[tuple[str, int], type[Translator]] = {
-    (kind.architecture, kind.version): kind for kind in (Painter,)
+_ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
+    (kind.architecture, kind.version): kind
+    for kind in (Painter, ResnetTranslator, Editor, StarGan, PainterPlayers, ResnetPlayers)
 }
 _CARD = "tenshot"
 
 
-def describe(forward: Translator, reverse: Translator | None, training: Training) -> Card:
+def describe(forward: Stored, reverse: Stored | None, training: Training) -> Card:
     return Card(
         tenshot_version=__version__,
         architecture=Architecture(
@@ -35,7 +41,7 @@ def describe(forward: Translator, reverse: Translator | None, training: Training
     )
 
 
-def write_model(path: Path, card: Card, forward: Translator, reverse: Translator | None) -> None:
+def write_model(path: Path, card: Card, forward: Stored, reverse: Stored | None) -> None:
     weights = forward.state_dict()
     tensors = {f"forward.{name}": tensor for name, tensor in weights.items()}
     if reverse is not None:  # what both directions share, such as a backbone, is stored once
@@ -49,6 +55,15 @@ def write_model(path: Path, card: Card, forward: Translator, reverse: Translator
 
 
 def read_model(path: Path) -> tuple[Card, Translator, Translator | None]:
+    card, forward, reverse = read_networks(path)
+    if not isinstance(forward, Translator):
+        raise TenshotError(f"{path} is a start, which cannot translate; give it to learn --init.")
+    assert isinstance(reverse, Translator | None)
+    return card, forward, reverse
+
+
+def read_networks(path: Path) -> tuple[Card, Stored, Stored | None]:
+    """A model or a start."""
     if not path.is_file():
         raise TenshotError(f"{path} is not a file; give a model that tenshot wrote.")
     try:
@@ -96,7 +111,7 @@ def _card(text: str | None, path: Path) -> Card:
         raise _damaged(path, "its card cannot be read") from error
 
 
-def _build(architecture: Architecture, weights: dict[str, Tensor], path: Path) -> Translator:
+def _build(architecture: Architecture, weights: dict[str, Tensor], path: Path) -> Stored:
     kind = _ARCHITECTURES.get((architecture.name, architecture.version))
     if kind is None:
         raise TenshotError(
@@ -106,13 +121,13 @@ def _build(architecture: Architecture, weights: dict[str, Tensor], path: Path) -
     try:
         # Not built on the meta device, whose first use costs a second of imports.
         with torch.random.fork_rng(devices=[]):
-            translator = kind(**architecture.settings)
-        translator.load_state_dict(weights)
+            network = kind(**architecture.settings)
+        network.load_state_dict(weights)
     except (TypeError, ValueError, RuntimeError) as error:
         raise _damaged(path, "its weights do not fit its architecture") from error
     if not all(tensor.isfinite().all() for tensor in weights.values()):
         raise _damaged(path, "it has non-finite weights")
-    return translator.eval().requires_grad_(False)
+    return network.eval().requires_grad_(False)
 
 
 def _damaged(path: Path, reason: str) -> TenshotError:

@@ -12,6 +12,7 @@ from torch import nn
 
 from tenshot.errors import TenshotError
 from tenshot.outputs import write_atomically
+from tenshot.training.team import ALONE, Team
 
 State = Mapping[str, nn.Module | torch.optim.Optimizer]
 
@@ -28,18 +29,25 @@ class Position:
 class Checkpoint:
     """A file beside the model. `identity` holds whatever a resumed run must not change."""
 
-    def __init__(self, path: Path, identity: Mapping[str, Any], *, resume: bool) -> None:
-        self.path, self.identity = path, dict(identity)
+    def __init__(
+        self, path: Path, identity: Mapping[str, Any], *, resume: bool, team: Team = ALONE
+    ) -> None:
+        self.path, self.identity, self.team = path, dict(identity), team
         self.start = Position()
         self._saved: dict[str, Any] = {}
-        if resume and path.exists():
+        if resume and team.leads and path.exists():
             self._read()
+        # Only the leader's machine need have the file.
+        self.start, self._saved = team.gathered((self.start, self._saved))[0]
 
     def restore(self, state: State) -> None:
         for name, saved in self._saved.items():
             state[name].load_state_dict(saved)
+        self._saved = {}
 
     def save(self, state: State, position: Position) -> None:
+        if not self.team.leads:
+            return
         content = {
             "identity": self.identity,
             "position": vars(position),

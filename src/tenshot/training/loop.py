@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from time import monotonic
 from typing import Protocol
@@ -14,8 +14,10 @@ from tenshot.errors import TenshotError
 from tenshot.progress import Progress, Watcher
 from tenshot.training.budget import Budget
 from tenshot.training.checkpoint import Checkpoint, Position, State
+from tenshot.training.team import ALONE, Team
 
 CHECKPOINT_SECONDS = 10.0
+_QUICK_SAVE = 0.3  # seconds; slower checkpoints are written less often, in proportion
 _CHECK_STEPS = 10  # losses are read back from the device only this often
 _FINISH_SECONDS = 1.0  # left for saving, the contact sheet and the interpreter's exit
 
@@ -23,15 +25,19 @@ _FINISH_SECONDS = 1.0  # left for saving, the contact sheet and the interpreter'
 class Trainer(Protocol):
     state: State
 
-    def step(self, index: int, fraction: float) -> Tensor:
-        """Train once and return the losses' sum, without waiting for the device.
+    def step(self, index: int, fraction: float) -> dict[str, Tensor]:
+        """Train once and return the losses by name, without waiting for the device.
 
         Randomness must be a function of `index`, so that `state` is all that a resume needs.
         """
 
 
 def run(
-    trainer: Trainer, budget: Budget, checkpoint: Checkpoint | None, watcher: Watcher | None
+    trainer: Trainer,
+    budget: Budget,
+    checkpoint: Checkpoint | None,
+    watcher: Watcher | None,
+    team: Team = ALONE,
 ) -> Position:
     """Train until the budget is spent, or until Ctrl-C, after which `fraction` is below 1."""
     position = start = checkpoint.start if checkpoint else Position()
@@ -45,41 +51,49 @@ def run(
             f"--time {budget.seconds:g} to train in; give more time."
         )
 
-    began = saved = monotonic()
-    losses: list[Tensor] = []
+    began = monotonic()
+    due = began + CHECKPOINT_SECONDS
+    unchecked: list[Mapping[str, Tensor]] = []
+    stopped = False
     with _deferred_interrupt() as interrupted:
-        while position.fraction < 1 and not interrupted.is_set():
-            losses.append(trainer.step(position.step, position.fraction))
+        while position.fraction < 1 and not stopped:
+            losses = trainer.step(position.step, position.fraction)
+            unchecked.append(losses)
             step, spent = position.step + 1, monotonic() - began
             pace = spent / (step - start.step)
             if budget.steps:
                 left, fraction = pace * (budget.steps - step), step / budget.steps
-            else:  # stop when another step would end further from the deadline than this one
-                left = max(0, seconds - spent - pace / 2)
+            else:  # stop when another step would end after the deadline
+                left = seconds - spent if seconds - spent >= pace else 0
                 fraction = 1 - (1 - start.fraction) * left / (left + spent) if left else 1
-            position = Position(step, fraction, budget.elapsed())
+            # Clocks differ, so all processes go by the leader's.
+            position = team.gathered(Position(step, fraction, budget.elapsed()))[0]
 
-            if len(losses) == _CHECK_STEPS:
-                _require_finite(losses, step)
-            if checkpoint and fraction < 1 and monotonic() - saved > CHECKPOINT_SECONDS:
-                _require_finite(losses, step)
+            if len(unchecked) == _CHECK_STEPS:
+                _require_finite(unchecked, step)
+            if checkpoint and position.fraction < 1 and monotonic() > due:
+                _require_finite(unchecked, step)
+                before = monotonic()
                 checkpoint.save(trainer.state, position)
-                saved = monotonic()
+                due = monotonic()
+                due += CHECKPOINT_SECONDS * max(1, (due - before) / _QUICK_SAVE)
             if watcher:
-                watcher(Progress(step, fraction, left))
-        _require_finite(losses, position.step)
+                watcher(Progress(step, position.fraction, left, losses))
+            stopped = any(team.gathered(interrupted.is_set()))
+        _require_finite(unchecked, position.step)
         if checkpoint and position.fraction < 1:
             checkpoint.save(trainer.state, position)
     return position
 
 
-def _require_finite(losses: list[Tensor], step: int) -> None:
+def _require_finite(unchecked: list[Mapping[str, Tensor]], step: int) -> None:
+    losses = [loss for each in unchecked for loss in each.values()]
     if losses and not torch.stack(losses).isfinite().all():
         raise TenshotError(
             f"The loss stopped being finite by step {step}, so no model was saved; "
             "lower the learning rate with --config, or try --precision float32."
         )
-    losses.clear()
+    unchecked.clear()
 
 
 @contextmanager

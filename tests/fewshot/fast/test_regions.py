@@ -1,8 +1,8 @@
 import torch
 from torch.nn import functional as F
 
-from tenshot.fewshot.correspondence import find_regions
-from tenshot.fewshot.scope import Evidence, find_scope
+from tenshot.fewshot.fast.correspondence import find_regions
+from tenshot.fewshot.fast.scope import Evidence, find_scope
 
 KINDS = torch.arange(256) // 64  # each picture has four equal regions
 

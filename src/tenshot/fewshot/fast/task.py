@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from tenshot.fewshot.augment import random_view
-from tenshot.fewshot.correspondence import RegionRule, find_regions
-from tenshot.fewshot.recipe import Recipe
-from tenshot.fewshot.scope import Evidence, Scope, find_scope
+from tenshot.fewshot.fast.augment import random_view
+from tenshot.fewshot.fast.correspondence import RegionRule, find_regions
+from tenshot.fewshot.fast.scope import Evidence, Scope, find_scope
+from tenshot.fewshot.recipe import FastRecipe
 from tenshot.hardware import Hardware
 from tenshot.media.picture import Pixels, thinned, to_tensor
 from tenshot.networks.backbone import Backbone
@@ -48,6 +48,10 @@ class Domain:
         """How much of the domain each region covers."""
         return self.maps.mean((0, 2, 3)).clamp(min=1e-4)
 
+    @classmethod
+    def of(cls, pictures: Sequence[Pixels], head: RegionHead, hardware: Hardware) -> "Domain":
+        return cls(pictures, head, hardware.run(head, _squares(pictures)))
+
 
 @dataclass(frozen=True)
 class Task:
@@ -58,11 +62,19 @@ class Task:
     def reversed(self) -> "Task":
         return Task(self.target, self.source, self.scope)
 
+    def on(self, source: Sequence[Pixels], target: Sequence[Pixels], hardware: Hardware) -> "Task":
+        """The same regions and scope, on other pictures."""
+        return Task(
+            Domain.of(source, self.source.region_head, hardware),
+            Domain.of(target, self.target.region_head, hardware),
+            self.scope,
+        )
+
 
 def study(
     source: Sequence[Pixels],
     target: Sequence[Pixels],
-    recipe: Recipe,
+    recipe: FastRecipe,
     extractors: Extractors,
     seed: int,
 ) -> Task:
@@ -76,12 +88,26 @@ def study(
         recipe.regions,
         torch.Generator().manual_seed(seed),
     )
-    domains, evidence = [], []
+    evidence = [_evidence(rules[side], squares[side], tokens[side], extractors) for side in (0, 1)]
+    scope = find_scope(evidence[0], evidence[1], recipe.scope)
+    order = _canonical_order(scope, evidence)
+    domains = []
     for side, pictures in enumerate((source, target)):
-        head = _distil(rules[side], squares[side], tokens[side], extractors, random)
-        domains.append(Domain(pictures, head, extractors.hardware.run(head, _squares(pictures))))
-        evidence.append(_evidence(rules[side], squares[side], tokens[side], extractors))
-    return Task(domains[0], domains[1], find_scope(evidence[0], evidence[1], recipe.scope))
+        rule = RegionRule(rules[side].weight[:, order], rules[side].bias[order])
+        head = _distil(rule, squares[side], tokens[side], extractors, random)
+        domains.append(Domain.of(pictures, head, extractors.hardware))
+    return Task(domains[0], domains[1], Scope(scope.objects, scope.differs[order]))
+
+
+def _canonical_order(scope: Scope, evidence: Sequence[Evidence]) -> Tensor:
+    """Regions that differ first, and then from the top of the picture down.
+
+    k-means numbers them at random. In this order a start's weights for a region meet much the same
+    thing in every task: the object that changes, or else sky first and ground last.
+    """
+    regions = torch.cat([each.regions for each in evidence]).mean(0)  # (patches, K), row by row
+    depth = torch.linspace(0, 1, len(regions)) @ regions / regions.sum(0).clamp(min=1e-6)
+    return (depth - 2 * (scope.differs > 0.5)).argsort(stable=True)
 
 
 def _squares(pictures: Iterable[Pixels]) -> Iterable[Tensor]:

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from tenshot.fewshot.augment import recoloured
-from tenshot.fewshot.recipe import Recipe
-from tenshot.fewshot.task import Domain, Extractors
+from tenshot.fewshot.fast.augment import recoloured
+from tenshot.fewshot.fast.task import Domain, Extractors
+from tenshot.fewshot.recipe import FastRecipe
 from tenshot.media.picture import to_tensor
 from tenshot.networks.critics import Critics
 from tenshot.networks.region_head import regions_at
@@ -46,7 +46,7 @@ class CropPool:
         self,
         domain: Domain,
         wanted: Tensor,
-        recipe: Recipe,
+        recipe: FastRecipe,
         extractors: Extractors,
         seed: tuple[int, ...],
         colour_map: Callable[[Tensor], Tensor] | None = None,

@@ -5,20 +5,20 @@ import torch
 from pictures import TINY, scene, striped
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from tenshot.fewshot.learner import Learner
+from tenshot.fewshot.fast.learner import FastMethod
 from tenshot.fewshot.objective import objective
-from tenshot.fewshot.recipe import Recipe
-from tenshot.fewshot.task import Extractors, study
+from tenshot.fewshot.recipe import FastRecipe
 from tenshot.hardware import Hardware
 
-RECIPE = Recipe(**TINY)
+RECIPE = FastRecipe(**TINY)
 
 
 @pytest.fixture(scope="module")
 def learner():
-    extractors = Extractors(Hardware.choose("cpu", "float32"))
-    task = study([scene(0), scene(1)], [striped(scene(2))], RECIPE, extractors, 0)
-    learner = Learner(task, RECIPE, extractors, size=64, both=True, seed=0)
+    torch.manual_seed(0)
+    method = FastMethod(RECIPE, Hardware.choose("cpu", "float32"), 64)
+    support = [scene(0), scene(1)], [striped(scene(2))]
+    learner = method.learner(support, None, 0, both=True, inner=False)
     for step in range(10):
         learner.step(step, 0)
     learner.critics.eval()  # holds the spectral norms' estimates still
@@ -27,7 +27,7 @@ def learner():
 
 def losses(learner, recipe=RECIPE, directions=slice(None)):
     plays = [each.play(0) for each in learner.directions[directions]]
-    return objective(plays, learner.extractors.vgg, recipe, objects=False)
+    return objective(plays, recipe)
 
 
 @pytest.mark.parametrize("side", ["generators", "critics"])
@@ -68,7 +68,9 @@ def test_a_step_reads_nothing_back_from_the_networks(learner):
             return operation(*arguments, **(options or {}))
 
     with Reads() as reads:
-        loss = learner.step(3, 0)  # whose crops, which are cut on the host, are already made
+        loss = learner.step(3, 0)[
+            "generators"
+        ]  # whose crops, which are cut on the host, are already made
         during = reads.count
         loss.item()
     assert (during, reads.count) == (0, 1)

@@ -1,0 +1,142 @@
+"""What `learn`, `meta_train` and `train` do alike: their options, the loop and their files."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from time import monotonic
+from typing import Any, Generic, Protocol, TypeVar
+
+from tenshot.errors import TenshotError
+from tenshot.hardware import Hardware
+from tenshot.media.files import check_header, write_picture
+from tenshot.media.picture import Picture
+from tenshot.media.values import Location
+from tenshot.networks.pretrained import Weights
+from tenshot.progress import Watcher
+from tenshot.storage.card import Card, Training
+from tenshot.training import loop
+from tenshot.training.budget import Budget
+from tenshot.training.checkpoint import Checkpoint
+from tenshot.training.config import Config, configured
+from tenshot.training.destination import Destination
+from tenshot.training.settings import Settings
+from tenshot.training.team import ALONE, Team
+
+log = logging.getLogger(__name__)
+
+Recipe = TypeVar("Recipe", bound=Settings)
+
+
+class _Result(Protocol):
+    card: Card
+
+    def save(self, path: Location, *, overwrite: bool) -> None: ...
+
+
+class Run(Generic[Recipe]):
+    """Checks the options when it is made. Then call `check`, `prepare`, `train` and `write`."""
+
+    def __init__(
+        self,
+        command: str,
+        recipes: Mapping[str, Recipe],
+        output: Location | None,
+        *,
+        sizes: range,
+        size: int | None,
+        recipe: str,
+        time: float | None,
+        steps: int | None,
+        seed: int,
+        config: Config,
+        resume: bool,
+        overwrite: bool,
+        device: str,
+        precision: str,
+        started: float | None,
+        team: Team = ALONE,
+    ) -> None:
+        started = monotonic() if started is None else started
+        self.command, self.name, self.config, self.seed = command, recipe, config, seed
+        self.resume, self.overwrite, self.team = resume, overwrite, team
+        self.recipe = configured(recipes, recipe, config)
+        if time is None and steps is None:
+            steps, time = self.recipe.budgets[command]
+        self.budget = Budget(steps, time, started)
+        self.hardware = Hardware.choose(team.device or device, precision)
+        self.size = self.recipe.size if size is None else size
+        if self.size not in sizes:
+            multiple = f", a multiple of {sizes.step}" if sizes.step > 1 else ""
+            raise TenshotError(
+                f"--size is {size}; give {sizes[0]} to {sizes[-1]} pixels{multiple}."
+            )
+        if not 0 <= seed < 2**63:
+            raise TenshotError(f"--seed is {seed}; give a number from 0 to {2**63 - 1}.")
+        if resume and output is None:
+            raise TenshotError("There is nothing to resume without an output; name the model file.")
+        self.destination = None if output is None else Destination(Path(output))
+        self.checkpoint: Checkpoint | None = None
+
+    def check(self, pictures: list[Path], *others: object) -> None:
+        """Refuse unusable outputs and pictures. Any of `others` that is a path is an input too."""
+        if not self.team.leads:
+            return
+        if self.destination:
+            files = [
+                Path(each) for each in (*others, self.config) if isinstance(each, str | PathLike)
+            ]
+            self.destination.check(
+                resume=self.resume, overwrite=self.overwrite, inputs=pictures + files
+            )
+        for path in pictures:
+            check_header(path)
+
+    def prepare(self, identity: Mapping[str, Any], downloads: Iterable[Weights], plan: str) -> None:
+        """`identity` holds whatever a resumed run must not change, beside the shared options."""
+        budget = self.budget
+        shared = {
+            "settings": asdict(self.recipe),
+            "--size": self.size,
+            "--seed": self.seed,
+            "--steps": budget.steps,
+            "--time": budget.seconds,
+        }
+        if self.destination:
+            self.checkpoint = Checkpoint(
+                self.destination.checkpoint,
+                {**identity, **shared},
+                resume=self.resume,
+                team=self.team,
+            )
+        with budget.paused():
+            for weights in downloads:
+                weights.fetch()
+        if self.team.leads:
+            length = f"{budget.steps} steps" if budget.steps else f"{budget.seconds:g} s"
+            processes = f", in {self.team.size} processes" if self.team.size > 1 else ""
+            log.info("%s, for %s on %s%s.", plan, length, self.hardware, processes)
+
+    def train(
+        self, trainer: loop.Trainer, pictures: dict[str, int], watcher: Watcher | None
+    ) -> Training:
+        watcher = watcher if self.team.leads else None
+        position = loop.run(trainer, self.budget, self.checkpoint, watcher, self.team)
+        return Training(
+            command=self.command,
+            recipe=self.name,
+            settings=asdict(self.recipe),
+            seed=self.seed,
+            steps=position.step,
+            seconds=round(position.seconds, 1),
+            finished=position.fraction == 1,
+            hardware=str(self.hardware),
+            pictures=pictures,
+        )
+
+    def write(self, result: _Result, sheet: Callable[[], Picture]) -> None:
+        if self.destination and self.team.leads:
+            result.save(self.destination.model, overwrite=True)
+            write_picture(sheet(), self.destination.sheet)
+            self.destination.close(result.card.training.finished)

@@ -1,0 +1,1 @@
+"""StarGAN: one translator for many labels."""

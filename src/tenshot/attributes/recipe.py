@@ -1,0 +1,78 @@
+"""The choices that make up a way of training. Every field is a key for `--config`."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+from pydantic.dataclasses import dataclass
+
+from tenshot.losses.adversarial import Form
+from tenshot.training.settings import (
+    STRICT,
+    Batch,
+    Blocks,
+    Count,
+    Decay,
+    Rate,
+    ResnetWidth,
+    Settings,
+    Weight,
+    Width,
+)
+
+
+@dataclass(frozen=True, config=STRICT)
+class Recipe(Settings):
+    """What both recipes have, at StarGAN's values."""
+
+    batch: Annotated[Batch, Field(ge=2)] = 16
+    crop: Literal["centre", "random"] = "centre"
+    critic_steps: Annotated[Count, Field(le=100)] = 5  # for each of the generator's
+
+    adversarial: Form = "wasserstein"
+    gradient_penalty: Weight = 10.0
+    classification: Weight = 1.0
+    cycle: Weight = 10.0
+    identity: Weight = 0.0
+    change: Weight = 0.0
+
+    learning_rate: Rate = 1e-4
+    critic_learning_rate: Rate = 1e-4
+    average: Decay = 0.0
+
+
+@dataclass(frozen=True, config=STRICT)
+class PaperRecipe(Recipe):
+    size: ClassVar = 128
+    budgets: ClassVar = {"train": (40_000, None)}  # 200,000 of the critic's steps
+
+    width: ResnetWidth = 64
+    blocks: Blocks = 6
+    critic_width: ResnetWidth = 64
+
+
+@dataclass(frozen=True, config=STRICT)
+class FastRecipe(Recipe):
+    size: ClassVar = 64
+    budgets: ClassVar = {"train": (None, 600)}
+
+    widths: tuple[Width, Width, Width, Width] = (32, 48, 96, 96)
+    critic_width: Width = 64
+
+    batch: Annotated[Batch, Field(ge=2)] = 8
+    crop: Literal["centre", "random"] = "random"
+    critic_steps: Annotated[Count, Field(le=100)] = 1
+
+    adversarial: Form = "log"
+    gradient_penalty: Weight = 0.0
+    classification: Weight = 0.1
+    cycle: Weight = 2.0
+    identity: Weight = 0.0
+    change: Weight = 2.0
+
+    learning_rate: Rate = 1e-3
+    kernel_learning_rate: Rate = 2e-3
+    critic_learning_rate: Rate = 2e-3
+    average: Decay = 0.995
+
+
+RECIPES: dict[str, Recipe] = {"fast": FastRecipe(), "paper": PaperRecipe()}

@@ -1,0 +1,48 @@
+"""The distribution of tasks, P(T), and the support and query sets drawn from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tenshot.errors import TenshotError
+from tenshot.fewshot.learner import Sides
+from tenshot.media.picture import Pixels
+from tenshot.media.task_folders import Family
+
+
+@dataclass(frozen=True)
+class Episode:
+    support: Sides
+    query: Sides
+    seed: int
+
+
+class Episodes:
+    def __init__(
+        self, families: list[Family], shots: int, query: int, read: Callable[[Path], Pixels]
+    ) -> None:
+        self.families, self.shots, self.query, self.read = families, shots, query, read
+        for family in families:
+            for folder, files in family.items():
+                if len(files) < shots + query:
+                    raise TenshotError(
+                        f"{folder} holds {len(files)} pictures, and an episode takes {shots} "
+                        f"shots and {query} others as its query; add pictures, hold it out, "
+                        "lower --shots, or lower query with --config."
+                    )
+
+    def draw(self, *seed: int) -> Episode:
+        """Any two domains of one family, in either order. Support and query share no file."""
+        random = np.random.default_rng(seed)
+        domains = list(self.families[random.integers(len(self.families))].values())
+        source, target = (
+            [self.read(files[i]) for i in random.choice(len(files), self.shots + self.query, False)]
+            for files in (domains[i] for i in random.choice(len(domains), 2, replace=False))
+        )
+        return Episode(
+            support=(source[: self.shots], target[: self.shots]),
+            query=(source[self.shots :], target[self.shots :]),
+            seed=int(random.integers(2**63)),
+        )

@@ -1,0 +1,1 @@
+"""The `fast` recipe: regions, crops, its further loss terms and its step."""

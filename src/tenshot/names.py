@@ -1,0 +1,24 @@
+"""Matching a name that the user typed with those that exist."""
+
+from collections.abc import Collection
+from unicodedata import normalize
+
+from tenshot.errors import TenshotError
+
+
+def matching(name: str, names: Collection[str]) -> str | None:
+    """Accents match however they are encoded: macOS stores them apart from their letters."""
+    return next((each for each in names if normalize("NFC", each) == normalize("NFC", name)), None)
+
+
+def chosen(name: str, names: Collection[str], kind: str) -> str:
+    if (found := matching(name, names)) is None:
+        raise TenshotError(f"There is no {kind} {name!r}; use {', '.join(names)}.")
+    return found
+
+
+def separated(names: str | Collection[str]) -> list[str]:
+    """From "a, b", or from a list, which can also hold names with commas in them."""
+    if isinstance(names, str):
+        return [name.strip() for name in names.split(",")]
+    return list(names)

@@ -1,0 +1,86 @@
+"""The residual generator of Johnson et al. (2016), as CycleGAN, MT-GAN and StarGAN use it."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from tenshot.networks.norms import BatchNorm, InstanceNorm
+from tenshot.networks.stored import require_within
+
+MAX_RESNET_WIDTH = 128
+MAX_BLOCKS = 16
+
+
+class ResnetGenerator(nn.Module):
+    """A 7x7 stem, two halvings, residual blocks, two doublings and a 7x7 output; zero padding."""
+
+    stride = 4
+
+    def __init__(
+        self, inputs: int, width: int, blocks: int, paper: Literal["mt-gan", "stargan"]
+    ) -> None:
+        super().__init__()
+        require_within(range(1, MAX_RESNET_WIDTH + 1), width)
+        require_within(range(1, MAX_BLOCKS + 1), blocks)
+        norm, kernel = (BatchNorm, 3) if paper == "mt-gan" else (InstanceNorm, 4)
+
+        def keeping(inputs: int, outputs: int, kernel: int) -> _Normed:
+            return _Normed(nn.Conv2d(inputs, outputs, kernel, 1, kernel // 2, bias=False), norm)
+
+        def halving(width: int) -> _Normed:
+            return _Normed(nn.Conv2d(width, 2 * width, kernel, 2, 1, bias=False), norm)
+
+        def doubling(width: int) -> _Normed:
+            layer = nn.ConvTranspose2d(2 * width, width, kernel, 2, 1, kernel % 2, bias=False)
+            return _Normed(layer, norm)
+
+        self.down = nn.ModuleList([keeping(inputs, width, 7), halving(width), halving(2 * width)])
+        self.first, self.second = (
+            nn.ModuleList(keeping(4 * width, 4 * width, 3) for _ in range(blocks)) for _ in range(2)
+        )
+        self.up = nn.ModuleList([doubling(2 * width), doubling(width)])
+        self.output = nn.Conv2d(width, 3, 7, padding=3, bias=paper == "mt-gan")
+        self.halo = 16 + 8 * blocks
+
+    def forward(self, pictures: Tensor, support: Tensor | None = None) -> Tensor:
+        """With `support`, batch norms take their statistics from those pictures alone."""
+        rows = None if support is None else len(support)
+        hidden = pictures if support is None else torch.cat([support, pictures])
+        for layer in self.down:
+            hidden = F.relu(layer(hidden, rows), inplace=True)
+        for first, second in zip(self.first, self.second, strict=True):
+            hidden = hidden + second(F.relu(first(hidden, rows), inplace=True), rows)
+        for layer in self.up:
+            hidden = F.relu(layer(hidden, rows), inplace=True)
+        result = _in_blocks(self.output, hidden).to(pictures.dtype).tanh()
+        return result if rows is None else result[rows:]
+
+
+def _in_blocks(layer: nn.Conv2d, features: Tensor) -> Tensor:
+    """`layer(features)`, computed for 4x4 pixels at a time by shifted copies of its kernel.
+
+    Matrix units work on 16 or more output channels at once, so with three they mostly idle.
+    """
+    side, last = ResnetGenerator.stride, ResnetGenerator.stride - 1
+    shifted = [
+        F.pad(layer.weight, (right, last - right, down, last - down))
+        for down, right in product(range(side), repeat=2)
+    ]
+    kernels = torch.stack(shifted, dim=1).flatten(0, 1)  # (3 x 16, width, 10, 10)
+    result = F.pixel_shuffle(F.conv2d(features, kernels, None, side, layer.padding), side)
+    return result if layer.bias is None else result + layer.bias[:, None, None]
+
+
+class _Normed(nn.Module):
+    def __init__(
+        self, convolution: nn.Conv2d | nn.ConvTranspose2d, norm: Callable[[int], nn.Module]
+    ) -> None:
+        super().__init__()
+        self.convolution, self.norm = convolution, norm(convolution.out_channels)
+
+    def forward(self, features: Tensor, rows: int | None) -> Tensor:
+        return self.norm(self.convolution(features), rows)

@@ -1,0 +1,86 @@
+"""StarGAN's networks (Choi et al., 2018), which the `paper` recipe of `train` uses."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from tenshot.networks.labelled import Labelled
+from tenshot.networks.resize import resize
+from tenshot.networks.resnet import MAX_RESNET_WIDTH, ResnetGenerator
+from tenshot.networks.stored import require_within
+from tenshot.networks.translator import Context, Origin
+
+_HALVINGS = 6
+
+
+class StarCritic(nn.Module):
+    """Six halvings, or fewer below 128 px, under a patch critic and an attribute head."""
+
+    def __init__(self, size: int, labels: int, width: int) -> None:
+        super().__init__()
+        require_within(range(1, MAX_RESNET_WIDTH + 1), width)
+        halvings = min(_HALVINGS, size.bit_length() - 2)  # which leave at least 2x2
+        widths = [3, *(width << level for level in range(halvings))]
+        self.trunk = nn.Sequential()
+        for inputs, outputs in pairwise(widths):
+            self.trunk += nn.Sequential(nn.Conv2d(inputs, outputs, 4, 2, 1), nn.LeakyReLU(0.01))
+        self.realness = nn.Conv2d(widths[-1], 1, 3, padding=1, bias=False)
+        self.attributes = nn.Conv2d(widths[-1], labels, size >> halvings, bias=False)
+
+    def forward(self, pictures: Tensor, label: Tensor | None = None) -> tuple[list[Tensor], Tensor]:
+        """D_src, as one (N, 1, h, w), and D_cls, as (N, labels) logits. Neither sees the label."""
+        hidden = self.trunk(pictures)
+        realness, attributes = self.realness(hidden), self.attributes(hidden).flatten(1)
+        return [realness.to(pictures.dtype)], attributes.to(pictures.dtype)
+
+
+class StarGan(Labelled):
+    """The generator needs every label, so the critic stays with it to read those not given."""
+
+    architecture = "stargan"
+    version = 1
+    stride = ResnetGenerator.stride
+    halo = 2**30  # instance norm sees the whole picture
+    tileable = False
+
+    def __init__(
+        self,
+        size: int,
+        labels: Sequence[str],
+        exclusive: bool,
+        width: int,
+        blocks: int,
+        critic_width: int,
+    ) -> None:
+        super().__init__(size, labels, exclusive)
+        self._widths = {"width": width, "blocks": blocks, "critic_width": critic_width}
+        self.generator = ResnetGenerator(3 + len(labels), width, blocks, "stargan")
+        self.critic = StarCritic(size, len(labels), critic_width)
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | self._widths
+
+    def context(self, picture: Tensor) -> Context:
+        """The label that the picture's central square has."""
+        height, width = picture.shape[2:]
+        side = min(height, width)
+        top, left = (height - side) // 2, (width - side) // 2
+        square = resize(picture[:, :, top : top + side, left : left + side], self.size)
+        _, logits = self.critic(square)
+        present = F.one_hot(logits.argmax(1), len(self.labels)) if self.exclusive else logits > 0
+        return (2 * present.to(picture.dtype) - 1,)
+
+    def forward(
+        self, tile: Tensor, context: Context, origin: Origin = (0, 0), label: Tensor | None = None
+    ) -> Tensor:
+        (present,) = context
+        return self.edit(tile, present if label is None else label + (1 - label.abs()) * present)
+
+    def edit(self, pictures: Tensor, label: Tensor) -> Tensor:
+        planes = ((label + 1) / 2)[:, :, None, None].expand(-1, -1, *pictures.shape[2:])
+        inputs = torch.cat([pictures, planes], dim=1)
+        return self.generator(inputs.contiguous(memory_format=torch.channels_last))

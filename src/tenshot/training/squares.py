@@ -1,0 +1,21 @@
+"""The crop and flip with which CycleGAN and StarGAN vary their pictures."""
+
+import numpy as np
+from torch import Tensor
+
+from tenshot.media.picture import Pixels, to_tensor
+from tenshot.networks.resize import resize
+
+
+def random_square(
+    picture: Pixels, size: int, random: np.random.Generator, *, centred: bool = False
+) -> Tensor:
+    """(1, 3, size, size), mirrored half of the time. A smaller picture is enlarged."""
+    side = min(size, *picture.shape[:2])
+    top, left = (
+        (whole - side) // 2 if centred else random.integers(whole - side + 1)
+        for whole in picture.shape[:2]
+    )
+    square = to_tensor(picture[top : top + side, left : left + side])
+    square = square.flip(3) if random.random() < 0.5 else square
+    return square if side == size else resize(square, size)

@@ -1,0 +1,82 @@
+import pytest
+
+from tenshot import TenshotError
+from tenshot.media.labels import read_labelled
+
+CELEBA = "3\nSmiling Young \n1.jpg  1 -1\n2.jpg -1 -1\nmy 3.jpg -1  1\n"
+SHEET = "image_id,Smiling,Young\n1.jpg,1,0\n2.jpg,0,0\nmy 3.jpg,0,1\n"
+
+
+def lay_out(root, table, name="list_attr_celeba.txt", pictures="images"):
+    (root / pictures).mkdir(parents=True)
+    for file in ("1.jpg", "2.jpg", "my 3.jpg"):
+        (root / pictures / file).touch()
+    (root / name).parent.mkdir(exist_ok=True)
+    (root / name).write_bytes(table if isinstance(table, bytes) else table.encode())
+    return root / name
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        CELEBA,
+        CELEBA.removeprefix("3\n") + "\n\n",
+        "\ufeff" + CELEBA.replace("\n", "\r\n"),
+        CELEBA.replace("\n", "\r"),
+        SHEET,
+        SHEET.removeprefix("image_id"),
+        SHEET.replace(",", ";").replace("\n", ";\r\n") + ";;;\r\n",
+        SHEET.replace(",", "\t"),
+        SHEET.replace(",", ", "),
+        SHEET.replace("my 3.jpg", '"images\\my 3.jpg"'),
+    ],
+)
+def test_a_table_reads_alike_however_it_was_saved(tmp_path, table):
+    data = read_labelled(lay_out(tmp_path, table, "labels.csv"), None)
+    assert (data.labels, data.exclusive) == (("Smiling", "Young"), False)
+    assert [path.name for path in data.pictures] == ["1.jpg", "2.jpg", "my 3.jpg"]
+    assert data.present.tolist() == [[True, False], [False, False], [False, True]]
+
+
+def test_celebas_own_layout_is_read_without_its_held_out_pictures(tmp_path):
+    table = lay_out(tmp_path, CELEBA, "Anno/list_attr_celeba.txt", "Img/img_align_celeba")
+    (tmp_path / "Eval").mkdir()
+    (tmp_path / "Eval" / "list_eval_partition.txt").write_text("1.jpg 0\n2.jpg 2\nmy 3.jpg 0\n")
+    for place in (tmp_path, table):
+        data = read_labelled(place, ["Young"])
+        assert [path.name for path in data.pictures] == ["1.jpg", "my 3.jpg"]
+        assert data.present.tolist() == [[False], [True]]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("", "lists no pictures"),
+        (CELEBA.encode("utf-16"), "UTF-8"),
+        (CELEBA.replace("2.jpg -1 -1", "2.jpg -1"), "Line 4"),
+        (CELEBA.replace("2.jpg -1 -1", "2.jpg -1 -1 1"), "Line 4"),
+        (CELEBA.replace("2.jpg -1 -1", "2.jpg -1 yes"), "Line 4"),
+        (CELEBA.replace("1.jpg  1 -1", "1.jpg 1"), "Line 3"),
+        (CELEBA + "1.jpg -1 -1", "Line 6 .* other labels"),
+        (CELEBA.replace("Young", "Smiling"), "a different name for each label"),
+        (CELEBA.replace(".jpg", ".png"), "None of the training pictures"),
+        (CELEBA.replace("-1  1", "-1 -1"), "0 of the 3 pictures have Young"),
+    ],
+)
+def test_a_bad_table_is_explained(tmp_path, table, message):
+    with pytest.raises(TenshotError, match=message):
+        read_labelled(lay_out(tmp_path, table), None)
+
+
+def test_a_wrong_label_lists_the_right_ones(tmp_path):
+    with pytest.raises(TenshotError, match="no label 'Smile'; use Smiling, Young"):
+        read_labelled(lay_out(tmp_path, CELEBA), ["Smile"])
+    with pytest.raises(TenshotError, match="two or more classes"):
+        read_labelled(tmp_path / "images", None)
+
+
+def test_celeba(data):
+    celeba = read_labelled(data / "faces" / "celeba", None)
+    assert celeba.present.shape == (5000, 40)
+    assert celeba.pictures[0].name == "000021.jpg"
+    assert celeba.present[0, celeba.labels.index("Smiling")]
