@@ -28,10 +28,12 @@ def measure_child(arguments: list[str]) -> Measured:
     began = monotonic()
     command = [sys.executable, "-m", "tenshot", *arguments]
     output = subprocess.check_output(command, text=True)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    return Measured(
-        monotonic() - began, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024), output
-    )
+    peak = gigabytes(resource.getrusage(resource.RUSAGE_CHILDREN))
+    return Measured(monotonic() - began, peak, output)
+
+
+def gigabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
 
 def print_table(header: list[str], rows: list[list[object]]) -> None:

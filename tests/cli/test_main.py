@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from pictures import TINY
+from pictures import TINY, TINY_PAPER
 from PIL import Image
 
 from tenshot.cli.main import main
@@ -49,6 +49,27 @@ def test_the_main_job(cli, sides, tmp_path):
     scores = json.loads(cli(*judging, "--json")[1])
     assert (scores["outputs"]["count"], scores["colour_map"]) == (3, None)
     assert "colour map" in cli(*judging, "--support", *sides)[1]
+
+
+def test_meta_train_and_learn_from_its_start(cli, tasks, sides, tmp_path):
+    settings = TINY_PAPER | {"query": 2, "inner_steps": 1}
+    (tmp_path / "tiny.toml").write_text("\n".join(f"{key} = {settings[key]}" for key in settings))
+    shared = "--recipe", "paper", "--steps", 1, "--size", 32, "--config", "tiny.toml"
+    holding = "--hold-out", "red", "--hold-out", "dim"
+    code, out, errors = cli("meta-train", tasks, "-o", "start", "--shots", 3, *holding, *shared)
+    assert (code, out) == (0, "start\n") and "12 pictures of 2 domains" in errors
+    assert cli("learn", *sides, "-o", "m", "--init", "start", *shared)[:2] == (0, "m\n")
+    assert cli("translate", "m", sides[1], "-o", "back", "--reverse")[0] == 0
+    code, _, errors = cli("learn", *sides, "-o", "other", "--init", "start")
+    assert code == 1 and "made for other networks" in errors
+
+
+def test_train_and_translate_to_a_label(cli, tasks, sides):
+    options = "--labels", "red, dim", "--steps", 1, "--size", 32
+    assert cli("train", tasks, "-o", "m", *options)[:2] == (0, "m\n")
+    assert cli("translate", "m", sides[0], "-o", "out", "--to", "dim")[0] == 0
+    code, _, errors = cli("translate", "m", sides[0], "-o", "other", "--to", "green")
+    assert (code, errors) == (1, "Error: There is no label 'green'; use red, dim.\n")
 
 
 def test_the_demo_writes_a_model_and_a_sheet(cli, monkeypatch, tmp_path):

@@ -7,6 +7,7 @@ from tenshot.losses.adversarial import adversarial_loss
 from tenshot.losses.content import content_loss
 from tenshot.losses.cycle import cycle_loss
 from tenshot.losses.gamut import gamut_loss
+from tenshot.losses.gradient_penalty import gradient_penalty
 from tenshot.losses.identity import identity_loss
 from tenshot.losses.spill import spill_loss
 from tenshot.losses.structure import structure_loss
@@ -18,6 +19,22 @@ def test_adversarial_loss_is_minus_log_of_the_critics_belief():
     weights = [torch.tensor([2.0, 0.0])]
     assert adversarial_loss(logits, weights, real=True) == pytest.approx(-math.log(0.75))
     assert adversarial_loss(logits, weights, real=False) == pytest.approx(-math.log(0.25))
+
+
+def test_the_other_adversarial_forms():
+    scores = [torch.tensor([3.0, 0.0])]
+    assert adversarial_loss(scores, real=True, form="least-squares") == (4 + 1) / 2
+    assert adversarial_loss(scores, real=False, form="least-squares") == 9 / 2
+    assert adversarial_loss(scores, real=True, form="wasserstein") == -1.5
+    assert adversarial_loss(scores, real=False, form="wasserstein") == 1.5
+
+
+def test_the_gradient_penalty_of_a_linear_critic():
+    weight = torch.tensor(0.5, requires_grad=True)  # on 36 values, so the slope's length is 3
+    real, fake = torch.randn(2, 2, 1, 6, 6)
+    penalty = gradient_penalty(lambda x: weight * x.sum((1, 2, 3)), real, fake, torch.rand(2))
+    penalty.backward()
+    assert (penalty.item(), weight.grad.item()) == pytest.approx((4, 2 * 2 * 6))
 
 
 def test_pixel_and_feature_distances():

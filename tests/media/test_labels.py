@@ -28,6 +28,7 @@ def lay_out(root, table, name="list_attr_celeba.txt", pictures="images"):
         SHEET.replace(",", ";").replace("\n", ";\r\n") + ";;;\r\n",
         SHEET.replace(",", "\t"),
         SHEET.replace(",", ", "),
+        SHEET.replace(",1", ",1.0"),
         SHEET.replace("my 3.jpg", '"images\\my 3.jpg"'),
     ],
 )
@@ -55,7 +56,8 @@ def test_celebas_own_layout_is_read_without_its_held_out_pictures(tmp_path):
         (CELEBA.encode("utf-16"), "UTF-8"),
         (CELEBA.replace("2.jpg -1 -1", "2.jpg -1"), "Line 4"),
         (CELEBA.replace("2.jpg -1 -1", "2.jpg -1 -1 1"), "Line 4"),
-        (CELEBA.replace("2.jpg -1 -1", "2.jpg -1 yes"), "Line 4"),
+        (CELEBA.replace("2.jpg -1 -1", "2.jpg -1 yes"), "Line 4 .* 'yes' for Young"),
+        (CELEBA.replace("Young", "Very young"), "has 2 values .* names 3 labels"),
         (CELEBA.replace("1.jpg  1 -1", "1.jpg 1"), "Line 3"),
         (CELEBA + "1.jpg -1 -1", "Line 6 .* other labels"),
         (CELEBA.replace("Young", "Smiling"), "a different name for each label"),

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median_high
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +17,7 @@ from tenshot.names import chosen
 
 log = logging.getLogger(__name__)
 
-_VALUES = {"1": True, "0": False, "-1": False}
+_VALUES = {"1": True, "0": False, "-1": False, "1.0": True, "0.0": False, "-1.0": False}
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def _attributes(table: Path, root: Path, labels: Sequence[str] | None) -> Labell
     names, tables = _selected(columns, labels), [table]
     if partition := _table(root, "list_eval_partition"):
         tables.append(partition)
-        held_out = {" ".join(row[:-1]) for _, row in _rows(partition) if row[-1] in ("1", "2")}
+        held_out = {" ".join(row[:-1]) for _, row in _rows(partition)[0] if row[-1] in ("1", "2")}
         rows = {name: values for name, values in rows.items() if name not in held_out}
         log.info("Leaving out the %d pictures that %s holds out.", len(held_out), partition)
 
@@ -96,39 +95,44 @@ def _attributes(table: Path, root: Path, labels: Sequence[str] | None) -> Labell
 
 def _read_attributes(table: Path) -> tuple[list[str], dict[str, list[bool]]]:
     """An optional count, a line of names, then each file's name and its 1, 0 or -1 for each."""
-    lines = _rows(table)
+    lines, delimited = _rows(table)
     counted = bool(lines) and len(lines[0][1]) == 1 and lines[0][1][0].isdigit()
     if len(lines) < 2 + counted:
         raise TenshotError(f"{table} lists no pictures; give a line of labels, then one a picture.")
-    (_, header), *body = lines[counted:]
-    # A spreadsheet also names the column of files.
-    usual = median_high(sum(cell in _VALUES for cell in row[1:]) for _, row in body)
-    columns = header[1:] if usual == len(header) - 1 else header
+    (top, header), *body = lines[counted:]
+    columns = header[delimited:]  # a spreadsheet also names the column of files
     if not columns or "" in columns or len(set(columns)) < len(columns):
-        raise TenshotError(f"{table} must begin with a different name for each label; correct it.")
+        raise TenshotError(
+            f"Line {top} of {table} must hold a different name for each label; correct it."
+        )
     rows: dict[str, list[bool]] = {}
     for number, row in body:
-        name, values = " ".join(row[: -len(columns)]).replace("\\", "/"), row[-len(columns) :]
-        if not name or not set(values) <= _VALUES.keys() or row[-len(columns) - 1] in _VALUES:
+        words, values = row[: -len(columns)], row[-len(columns) :]
+        if not words or (len(words) > 1 and (delimited or words[-1] in _VALUES)):
             raise TenshotError(
-                f"Line {number} of {table} is not a file name and {len(columns)} values of 1, 0 "
-                "or -1; correct it."
+                f"Line {number} of {table} has {len(row) - 1} values after its file name, and "
+                f"line {top} names {len(columns)} labels; correct one of them."
             )
-        if rows.setdefault(name, present := [_VALUES[value] for value in values]) != present:
+        for column, value in zip(columns, values, strict=True):
+            if value not in _VALUES:
+                raise TenshotError(
+                    f"Line {number} of {table} has {value!r} for {column}; write the file name "
+                    "first, and then 1, 0 or -1 for each label."
+                )
+        name, present = " ".join(words).replace("\\", "/"), [_VALUES[value] for value in values]
+        if rows.setdefault(name, present) != present:
             raise TenshotError(f"Line {number} of {table} gives {name} other labels; remove one.")
     return columns, rows
 
 
-def _rows(table: Path) -> list[tuple[int, list[str]]]:
-    """The cells of each line that has any, with its number."""
+def _rows(table: Path) -> tuple[list[tuple[int, list[str]]], bool]:
+    """The number and the cells of each line that has any, and whether it is a spreadsheet's."""
     try:
         text = table.read_text(encoding="utf-8-sig")
-        lines = text.splitlines()
-        last = text.rstrip().rpartition("\n")[2]
+        lines, last = text.splitlines(), text.rstrip().rpartition("\n")[2]
         delimiter = max(",;\t", key=last.count)
-        cells = (
-            csv.reader(lines, delimiter=delimiter) if delimiter in last else map(str.split, lines)
-        )
+        delimited = delimiter in last
+        cells = csv.reader(lines, delimiter=delimiter) if delimited else map(str.split, lines)
         rows = [[cell.strip() for cell in row] for row in cells]
     except OSError as error:
         raise TenshotError(f"Cannot read {table}: {error.strerror}; check the path.") from error
@@ -137,7 +141,7 @@ def _rows(table: Path) -> list[tuple[int, list[str]]]:
     for row in rows:
         while row and not row[-1]:
             row.pop()
-    return [(number, row) for number, row in enumerate(rows, start=1) if row]
+    return [(number, row) for number, row in enumerate(rows, start=1) if row], delimited
 
 
 def _table(root: Path, stem: str) -> Path | None:

@@ -2,7 +2,8 @@ import torch
 from torch.nn import functional as F
 
 from tenshot.fewshot.fast.correspondence import find_regions
-from tenshot.fewshot.fast.scope import Evidence, find_scope
+from tenshot.fewshot.fast.scope import Evidence, Scope, find_scope
+from tenshot.fewshot.fast.task import canonical_order
 
 KINDS = torch.arange(256) // 64  # each picture has four equal regions
 
@@ -15,6 +16,14 @@ def test_like_meets_like_across_a_domain_shift():
     ours, theirs = rules[0](source).argmax(1), rules[1](target).argmax(1)
     assert torch.equal(ours, theirs)
     assert [len(each.unique()) for each in (ours, *ours.split(64))] == [4, 1, 1, 1, 1]
+
+
+def test_regions_come_in_one_order_however_they_were_numbered():
+    differs = torch.tensor([0.0, 0.0, 1.0, 0.0])  # from the top of the picture down
+    for numbering in (torch.tensor([0, 1, 2, 3]), torch.tensor([3, 0, 2, 1])):
+        regions = F.one_hot(KINDS).float()[None, :, numbering]
+        order = canonical_order(Scope(True, differs[numbering]), [Evidence(*[regions] * 4)])
+        assert numbering[order].tolist() == [2, 0, 1, 3]
 
 
 def evidence(shifts, colour=0.0, pictures=10):

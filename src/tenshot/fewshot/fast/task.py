@@ -90,7 +90,7 @@ def study(
     )
     evidence = [_evidence(rules[side], squares[side], tokens[side], extractors) for side in (0, 1)]
     scope = find_scope(evidence[0], evidence[1], recipe.scope)
-    order = _canonical_order(scope, evidence)
+    order = canonical_order(scope, evidence)
     domains = []
     for side, pictures in enumerate((source, target)):
         rule = RegionRule(rules[side].weight[:, order], rules[side].bias[order])
@@ -99,7 +99,7 @@ def study(
     return Task(domains[0], domains[1], Scope(scope.objects, scope.differs[order]))
 
 
-def _canonical_order(scope: Scope, evidence: Sequence[Evidence]) -> Tensor:
+def canonical_order(scope: Scope, evidence: Sequence[Evidence]) -> Tensor:
     """Regions that differ first, and then from the top of the picture down.
 
     k-means numbers them at random. In this order a start's weights for a region meet much the same
