@@ -35,10 +35,9 @@ class Size:
     meta: dict = field(default_factory=dict)
 
 
-# A tenth of the inner steps at ten times the rate go as far.
-SHORT_INNER_LOOP = {"inner_steps": 10, "inner_learning_rate": 1e-3}
 SIZES = {
     "full": Size(128, 1000, 2000, (0, 1, 2, 3, 4), folded=False),
+    "short": Size(128, 500, 100, (1, 2), folded=True, meta={"inner_steps": 10}),  # for a GPU
     "reduced": Size(
         64,
         400,
@@ -46,7 +45,7 @@ SIZES = {
         (1, 2),
         folded=True,
         networks={"width": 16, "critic_width": 16, "blocks": 3, "batch": 4},
-        meta=SHORT_INNER_LOOP,
+        meta={"inner_steps": 10, "inner_learning_rate": 1e-3},  # as far, in a tenth of the steps
     ),
 }
 

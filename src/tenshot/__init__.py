@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tenshot.evaluation.scores import Evaluation, Scores
     from tenshot.progress import Progress
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Evaluation",
     "Model",

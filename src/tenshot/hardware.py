@@ -33,11 +33,13 @@ class Hardware:
         """Move a network here, with its weights channels last."""
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def send(self, pictures: Tensor) -> Tensor:
-        """Move (N, C, H, W) here, channels last. Only a copy to the host has to wait."""
-        return pictures.to(
-            self.device, memory_format=torch.channels_last, non_blocking=self.device.type == "cuda"
-        )
+    def send(self, values: Tensor) -> Tensor:
+        """Move a tensor here without waiting for the device. (N, C, H, W) gets channels last."""
+        if values.ndim == 4:
+            values = values.contiguous(memory_format=torch.channels_last)
+        if self.device.type == "cuda" and values.is_cpu:
+            return values.pin_memory().to(self.device, non_blocking=True)
+        return values.to(self.device)
 
     @torch.no_grad()
     def run(self, network: Callable[[Tensor], Tensor], pictures: Iterable[Tensor]) -> Tensor:

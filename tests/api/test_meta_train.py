@@ -123,6 +123,6 @@ def test_a_fast_start_is_trained_and_learned_from(tasks, tmp_path, meta_gradient
     options = {"size": 32, "steps": 1, "config": config, "device": "cpu"}
     start = tenshot.meta_train(tasks, tmp_path / "start", shots=2, **options)
     assert start.players.generator.output.weight.count_nonzero() > 0  # it began at 0
-    model = tenshot.learn(*SUPPORT, init=tmp_path / "start", seed=1, **options)
+    model = tenshot.learn(*SUPPORT, init=tmp_path / "start", both=True, seed=1, **options)
     tuned = weights_of(model.translator().generator)
     torch.testing.assert_close(tuned, weights_of(start.players.generator), atol=2e-3, rtol=0)

@@ -22,7 +22,7 @@ def pictures():
 
 def test_stargan_has_its_published_size():
     networks = StarGan(128, list("abcde"), False, width=64, blocks=6, critic_width=64)
-    assert count(networks) == pytest.approx(53.2e6, abs=0.05e6)  # Table 3 of Choi et al.
+    assert count(networks) == pytest.approx(53.2e6, abs=0.05e6)
 
 
 def test_three_halvings_make_the_70_px_patch_critic():

@@ -55,7 +55,7 @@ class FastRecipe(Recipe):
     size: ClassVar = 64
     budgets: ClassVar = {"train": (None, 600)}
 
-    widths: tuple[Width, Width, Width, Width] = (32, 48, 96, 96)
+    widths: tuple[Width, Width, Width, Width] = (48, 96, 128, 128)
     critic_width: Width = 64
 
     batch: Annotated[Batch, Field(ge=2)] = 8
@@ -64,14 +64,14 @@ class FastRecipe(Recipe):
 
     adversarial: Form = "log"
     gradient_penalty: Weight = 0.0
-    classification: Weight = 0.1
-    cycle: Weight = 2.0
+    classification: Weight = 0.2
+    cycle: Weight = 1.0
     identity: Weight = 0.0
-    change: Weight = 2.0
+    change: Weight = 1.0
 
     learning_rate: Rate = 1e-3
     kernel_learning_rate: Rate = 2e-3
-    critic_learning_rate: Rate = 2e-3
+    critic_learning_rate: Rate = 5e-4
     average: Decay = 0.995
 
 

@@ -70,8 +70,7 @@ class StarTrainer:
             "critic_adam": self.critic_adam,
             **self.optimisers,
         }
-        self._for_critic = Replayed(partial(self._differentiate, critic_only=True))
-        self._for_both = Replayed(partial(self._differentiate, critic_only=False))
+        self._for_critic, self._for_both = Replayed(), Replayed()
 
     def _set_up_paper(self, recipe: PaperRecipe) -> None:
         widths = recipe.width, recipe.blocks, recipe.critic_width
@@ -103,11 +102,14 @@ class StarTrainer:
         # StarGAN holds its rate for half the run, and then lowers it linearly to 0.
         scale = fast_schedule(index, fraction) if fast else min(1, 2 - 2 * fraction)
         generator, critic = list(self.generator.parameters()), list(self.critic.parameters())
+        critic_only = partial(self._differentiate, critic_only=True)
         for turn in range(1, self.recipe.critic_steps):
-            self._share(critic, self._for_critic(*self.batch(index, turn)))
+            self._share(critic, self._for_critic(critic_only, *self.batch(index, turn)))
             descend([self.critic_adam], scale)
         # The critic's last update and the generator's come from one forward pass.
-        report = self._share(generator + critic, self._for_both(*self.batch(index, 0)))
+        report = self._share(
+            generator + critic, self._for_both(self._differentiate, *self.batch(index, 0))
+        )
         if fast:
             nn.utils.clip_grad_norm_(generator, 1.0)
         descend([self.critic_adam, *self.optimisers.values()], scale)
@@ -130,9 +132,8 @@ class StarTrainer:
             )
             for row in self.rows
         ]
-        pictures = self.hardware.send(torch.cat(squares))
-        rest = (present, wanted, draw.named, mix)
-        return Batch(pictures, *(torch.from_numpy(each[self.rows]).to(pictures) for each in rest))
+        rest = [torch.from_numpy(a[self.rows]).float() for a in (present, wanted, draw.named, mix)]
+        return Batch(*map(self.hardware.send, [torch.cat(squares), *rest]))
 
     def translator(self) -> Labelled:
         """With the averaged weights, as a model file holds them."""
@@ -140,7 +141,7 @@ class StarTrainer:
         translator.generator = as_saved(self.average)
         return translator.eval()
 
-    def _differentiate(self, *batch: Tensor, critic_only: bool) -> Gradients:
+    def _differentiate(self, *batch: Tensor, critic_only: bool = False) -> Gradients:
         with self.hardware.autocast(), parametrize.cached():
             losses = objective(
                 self.latest, self.critic, Batch(*batch), self.recipe, critic_only=critic_only

@@ -37,19 +37,20 @@ class Play(Protocol):
 
 def objective(plays: Sequence[Play], recipe: Recipe) -> Losses:
     """For one direction, or for a direction and its dual."""
-    judged, cycles, identities = [], [], []
-    for play, dual in zip(plays, reversed(plays), strict=True):
-        translated = play.there()
-        judged.append(play.judged(translated))
-        if dual is not play:
-            cycles.append(cycle_loss(play.back(translated, dual), play.x))  # Eq. 5
-            identities.append(identity_loss(play.same(), play.y))  # Eq. 6
     if len(plays) == 1:
-        return judged[0]
-    cycle, identity = cycles[0] + cycles[1], identities[0] + identities[1]
-    adversarial = judged[0].generators + judged[1].generators
+        return plays[0].judged(plays[0].there())
+    primal, dual = plays
+    return half(primal, dual, recipe) + half(dual, primal, recipe)
+
+
+def half(play: Play, dual: Play, recipe: Recipe) -> Losses:
+    """The terms in which `play`'s generator runs first."""
+    translated = play.there()
+    judged = play.judged(translated)  # Eq. 4
+    cycle = cycle_loss(play.back(translated, dual), play.x)  # Eq. 5
+    identity = identity_loss(play.same(), play.y)  # Eq. 6
     return Losses(
-        generators=adversarial + recipe.cycle * cycle + recipe.identity * identity,
-        critics=judged[0].critics + judged[1].critics,
+        generators=judged.generators + recipe.cycle * cycle + recipe.identity * identity,
+        critics=judged.critics,
         terms={"cycle": cycle, "identity": identity},
     )

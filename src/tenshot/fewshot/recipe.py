@@ -32,7 +32,7 @@ class Recipe(Settings):
     meta_gradient: Literal["second-order", "first-order", "reptile"] = "second-order"
     meta_batch: Batch = 2  # J
     query: Count = 10  # L
-    inner_steps: Annotated[int, Field(ge=0, strict=True)] = 100  # I, after the one of Eq. 1-2
+    inner_steps: Annotated[int, Field(ge=0, le=10_000, strict=True)] = 100  # I
     meta_learning_rate: Rate = 2e-4  # β, of Adam
     reptile_rate: Annotated[Rate, Field(le=1)] = 0.5  # the share of the way that Reptile goes
 

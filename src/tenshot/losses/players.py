@@ -15,6 +15,10 @@ class Losses:
     critics: Tensor
     terms: dict[str, Tensor] = field(default_factory=dict)  # unweighted, to be watched
 
+    def __add__(self, other: "Losses") -> "Losses":
+        terms = {name: value + other.terms[name] for name, value in self.terms.items()}
+        return Losses(self.generators + other.generators, self.critics + other.critics, terms)
+
     def gradients(
         self, generators: Sequence[Tensor], critics: Sequence[Tensor], differentiable: bool = False
     ) -> list[Tensor]:

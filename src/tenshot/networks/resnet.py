@@ -1,7 +1,6 @@
 """The residual generator of Johnson et al. (2016), as CycleGAN, MT-GAN and StarGAN use it."""
 
 from collections.abc import Callable
-from itertools import product
 from typing import Literal
 
 import torch
@@ -66,11 +65,9 @@ def _in_blocks(layer: nn.Conv2d, features: Tensor) -> Tensor:
     Matrix units work on 16 or more output channels at once, so with three they mostly idle.
     """
     side, last = ResnetGenerator.stride, ResnetGenerator.stride - 1
-    shifted = [
-        F.pad(layer.weight, (right, last - right, down, last - down))
-        for down, right in product(range(side), repeat=2)
-    ]
-    kernels = torch.stack(shifted, dim=1).flatten(0, 1)  # (3 x 16, width, 10, 10)
+    span = layer.kernel_size[0] + last
+    windows = F.pad(layer.weight, [last] * 4).unfold(2, span, 1).unfold(3, span, 1).flip(2, 3)
+    kernels = windows.permute(0, 2, 3, 1, 4, 5).flatten(0, 2)  # (3 x 16, width, 10, 10)
     result = F.pixel_shuffle(F.conv2d(features, kernels, None, side, layer.padding), side)
     return result if layer.bias is None else result + layer.bias[:, None, None]
 

@@ -27,8 +27,8 @@ class Double(Hardware):
     def place(self, network):
         super().place(network.double())
 
-    def send(self, pictures):
-        return super().send(pictures.double())
+    def send(self, values):
+        return super().send(values.double() if values.is_floating_point() else values)
 
 
 def method(recipe):

@@ -55,14 +55,20 @@ class FastMethod:
             log.info(
                 'Only objects will change. For a whole-picture look, configure scope = "whole".'
             )
-        assert start is None or isinstance(start, PainterPlayers)
         return FastLearner(
             self,
             [
-                Direction(each, copy.deepcopy(start or self.blank()), self, (seed, index))
+                Direction(each, self._players(start), self, (seed, index))
                 for index, each in enumerate([task, task.reversed()] if both else [task])
             ],
         )
+
+    def _players(self, start: Players | None) -> PainterPlayers:
+        # Not a deep copy: copies of a spectrally normalised layer share one cached weight.
+        players = self.blank()
+        if start is not None:
+            players.load_state_dict(start.state_dict())
+        return players
 
 
 class Direction:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from tenshot.fewshot.learner import Sides
-from tenshot.fewshot.objective import objective
+from tenshot.fewshot.objective import half, objective
 from tenshot.fewshot.paper.history import History
 from tenshot.fewshot.paper.play import PaperPlay
 from tenshot.fewshot.recipe import PaperRecipe
@@ -23,7 +23,7 @@ from tenshot.networks.starts import Players, ResnetPlayers
 from tenshot.networks.stored import as_saved
 from tenshot.training.checkpoint import State
 from tenshot.training.optimisers import assign, descend, published_adam
-from tenshot.training.replay import Gradients, Replayed
+from tenshot.training.replay import Gradients, Replayed, side_by_side
 from tenshot.training.squares import random_square
 
 _JITTER = 136 / 128  # pictures are read this much larger than they are cropped
@@ -79,11 +79,11 @@ class PaperLearner:
             else published_adam(self.weights, self.recipe.learning_rate)
         )
         self.state: State = {"networks": networks, "optimiser": self.optimiser}
-        self._gradients = Replayed(self._differentiate)
+        self._replayed = Replayed()
 
     def step(self, index: int, fraction: float) -> dict[str, Tensor]:
         """Eq. 7-8: all four networks move at once."""
-        gradients, report = self._gradients(*self.batch(index))
+        gradients, report = self._replayed(self._differentiate, *self.batch(index))
         assign(self.weights, gradients)
         descend([self.optimiser])
         return report
@@ -93,21 +93,13 @@ class PaperLearner:
         random = np.random.default_rng((self.seed, 0, step))
         sides = [self._crops(pictures, self.recipe.batch, random) for pictures in self.support]
         return sides + [
-            history.order(step, len(side), random).to(side.device)
+            self.hardware.send(history.order(step, len(side), random))
             for history, side in zip(self.histories, sides, strict=True)
         ]
 
-    def losses(self, x: Tensor, y: Tensor, *orders: Tensor) -> Losses:
+    def losses(self, *batch: Tensor) -> Losses:
         """Eq. 9."""
-        past = [
-            partial(history, order=order) if self.recipe.history else None
-            for history, order in zip(self.histories, orders, strict=True)
-        ]
-        form = self.recipe.adversarial
-        return self._objective(
-            PaperPlay(self.primal, x, y, form, history=past[0]),
-            PaperPlay(self.dual, y, x, form, history=past[1]),
-        )
+        return self._objective(*self._plays(*batch))
 
     def query_losses(self, query: Sides) -> Iterator[Losses]:
         """Eq. 12. Generators normalise by their support sets, as the saved translators will."""
@@ -130,9 +122,31 @@ class PaperLearner:
             translators.append(translator.eval())
         return translators
 
+    def _plays(self, x: Tensor, y: Tensor, *orders: Tensor) -> tuple[PaperPlay, PaperPlay]:
+        past = [
+            partial(history, order=order) if self.recipe.history else None
+            for history, order in zip(self.histories, orders, strict=True)
+        ]
+        return (
+            PaperPlay(self.primal, x, y, self.recipe.adversarial, history=past[0]),
+            PaperPlay(self.dual, y, x, self.recipe.adversarial, history=past[1]),
+        )
+
     def _differentiate(self, *batch: Tensor) -> Gradients:
-        losses = self.losses(*batch)
-        return losses.gradients(self.generators, self.critics), losses.report()
+        """Eq. 9 by halves, which a CPU holds one at a time and a GPU runs at once."""
+
+        def of_half(play: PaperPlay, dual: PaperPlay) -> Gradients:
+            with self.hardware.autocast():
+                losses = half(play, dual, self.recipe)
+            critic = list(play.players.critic.parameters())
+            return losses.gradients(self.generators, critic), losses.report()
+
+        plays, shared = self._plays(*batch), len(self.generators)
+        (first, report), (second, other) = side_by_side(
+            [partial(of_half, *plays), partial(of_half, *plays[::-1])]
+        )
+        torch._foreach_add_(first[:shared], second[:shared])
+        return first + second[shared:], {name: report[name] + other[name] for name in report}
 
     def _objective(self, *plays: PaperPlay) -> Losses:
         with self.hardware.autocast():
