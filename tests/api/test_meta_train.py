@@ -1,7 +1,9 @@
+import gc
 import json
 import signal
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -10,6 +12,9 @@ from pictures import TINY, TINY_PAPER, scene, tinted, weights_of
 
 import tenshot
 from tenshot import TenshotError
+from tenshot.fewshot.methods import method_for
+from tenshot.fewshot.recipe import FastRecipe, PaperRecipe
+from tenshot.hardware import Hardware
 
 PAPER = {"recipe": "paper", "size": 32, "device": "cpu", "precision": "float32"}
 BRIEF = TINY_PAPER | {"query": 2, "inner_steps": 1}
@@ -77,11 +82,31 @@ def test_a_start_for_other_networks_is_refused(unbroken, model_file):
             tenshot.learn(*SUPPORT, init=init, steps=1, **options)
 
 
-def test_second_order_is_refused_where_it_is_not_defined(tasks):
+def test_an_episodes_learner_is_freed_without_the_collector():
+    """Or memory would grow with every episode, and a CUDA graph be freed while one is recorded."""
+    gc.disable()
+    try:
+        for recipe in (PaperRecipe(**TINY_PAPER), FastRecipe(**TINY)):
+            method = method_for(recipe, Hardware.choose("cpu"), 32)
+            learner = method.learner(SUPPORT, None, 0, both=False, inner=True)
+            learner.step(0, 0)
+            held = weakref.ref(
+                learner.directions[0].source if isinstance(recipe, FastRecipe) else learner
+            )
+            del learner
+            assert held() is None
+    finally:
+        gc.enable()
+
+
+def test_second_order_is_refused_where_it_cannot_run(tasks):
     with pytest.raises(TenshotError, match="meta_gradient"):
         tenshot.meta_train(tasks, config={"meta_gradient": "second-order"})
     with pytest.raises(TenshotError, match="set history = 0"):
         tenshot.meta_train(tasks, shots=2, config=BRIEF | {"history": 50}, **PAPER)
+    huge = {"query": 2, "inner_steps": 10_000, "blocks": 16, "width": 128}  # 6 TB
+    with pytest.raises(TenshotError, match="GB of weights"):
+        tenshot.meta_train(tasks, shots=2, config=huge, **PAPER)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")

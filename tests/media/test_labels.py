@@ -61,6 +61,7 @@ def test_celebas_own_layout_is_read_without_its_held_out_pictures(tmp_path):
         (CELEBA.replace("1.jpg  1 -1", "1.jpg 1"), "Line 3"),
         (CELEBA + "1.jpg -1 -1", "Line 6 .* other labels"),
         (CELEBA.replace("Young", "Smiling"), "a different name for each label"),
+        (CELEBA.replace("Young", "Young\0"), "cannot be typed"),
         (CELEBA.replace(".jpg", ".png"), "None of the training pictures"),
         (CELEBA.replace("-1  1", "-1 -1"), "0 of the 3 pictures have Young"),
     ],

@@ -37,8 +37,8 @@ def test_time_counts_set_up_but_not_downloads(monkeypatch):
     with budget.paused():
         trainer.now += 100
     position = loop.run(trainer, budget, None, seen.append)
-    assert (position.step, position.fraction, trainer.now) == (48, 1, 129)
-    assert seen[23].seconds_left == pytest.approx(12, abs=0.5)
+    assert (position.step, position.fraction, trainer.now) == (47, 1, 128.5)
+    assert seen[23].seconds_left == pytest.approx(11.5)
 
 
 def test_a_resumed_run_gets_the_time_that_was_left(monkeypatch, tmp_path):
@@ -51,7 +51,7 @@ def test_a_resumed_run_gets_the_time_that_was_left(monkeypatch, tmp_path):
     _, stopped = run(interrupt_at(20))
     assert stopped.step == 20 and stopped.fraction < 1
     trainer, position = run(None)
-    assert (position.step, trainer.layer.weight.item(), trainer.now) == (58, 58, 19)
+    assert (position.step, trainer.layer.weight.item(), trainer.now) == (57, 57, 18.5)
     assert signal.getsignal(signal.SIGINT) is handler
 
 

@@ -31,15 +31,18 @@ def record(optimiser, *_):
 
 register_optimizer_step_pre_hook(record)
 name = "start"
-options = dict(recipe="paper", shots=2, config=paper | dict(query=2, inner_steps=1, meta_batch=3))
+options = dict(recipe="paper", shots=2, config=paper | dict(query=2, inner_steps=1))
 stop = lambda progress: signal.raise_signal(signal.SIGINT)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 tenshot.meta_train(tasks, f"{{out}}/start", on_progress=stop, **options, **shared)
 tenshot.meta_train(tasks, f"{{out}}/start", resume=True, **options, **shared)
+# Split batches round differently, which Adam would amplify from one update to the next.
+slow = dict(learning_rate=1e-12, critic_learning_rate=1e-12)
 name = "paper"
-tenshot.train(tasks, f"{{out}}/paper", recipe="paper", config=paper | dict(batch=3), **shared)
+config = paper | slow | dict(batch=3)
+tenshot.train(tasks, f"{{out}}/paper", recipe="paper", config=config, **shared)
 name = "fast"
-tenshot.train(tasks, f"{{out}}/fast", config=dict(widths=[8, 8, 8, 8], batch=4), **shared)
+tenshot.train(tasks, f"{{out}}/fast", config=slow | dict(widths=[8] * 4, batch=4), **shared)
 torch.save(updates, f"{{out}}.pt")
 """
 
@@ -58,13 +61,15 @@ def runs(tasks, tmp_path_factory):
     return out
 
 
-@pytest.mark.parametrize(("name", "count"), [("start", 2), ("paper", 12), ("fast", 6)])
-def test_two_processes_make_the_updates_of_one(runs, name, count):
+@pytest.mark.parametrize(
+    ("name", "count", "error"), [("start", 2, 0), ("paper", 12, 1e-4), ("fast", 6, 1e-4)]
+)
+def test_two_processes_make_the_updates_of_one(runs, name, count, error):
     alone, first, second = (torch.load(runs / f"{each}.pt")[name] for each in ("alone", "0", "1"))
     assert len(alone) == count
     for wanted, ours, theirs in zip(alone, first, second, strict=True):
         assert torch.equal(ours, theirs)
-        assert (ours - wanted).norm() <= 2e-3 * wanted.norm()
+        assert (ours - wanted).norm() <= error * wanted.norm()
 
 
 def test_one_process_writes_the_files(runs):

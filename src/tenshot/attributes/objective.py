@@ -64,6 +64,4 @@ def objective(
         + recipe.change * identity_loss(fake, real)
         + gamut_loss(fake)
     )
-    if recipe.identity:  # a picture that already has the label stays as it is
-        generators = generators + recipe.identity * identity_loss(translator.edit(real, own), real)
     return Losses(generators, critics, {"classification": obeying, "cycle": cycle})

@@ -32,7 +32,6 @@ class Recipe(Settings):
     gradient_penalty: Weight = 10.0
     classification: Weight = 1.0
     cycle: Weight = 10.0
-    identity: Weight = 0.0
     change: Weight = 0.0
 
     learning_rate: Rate = 1e-4
@@ -66,7 +65,6 @@ class FastRecipe(Recipe):
     gradient_penalty: Weight = 0.0
     classification: Weight = 0.2
     cycle: Weight = 1.0
-    identity: Weight = 0.0
     change: Weight = 1.0
 
     learning_rate: Rate = 1e-3

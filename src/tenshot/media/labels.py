@@ -46,7 +46,10 @@ def read_labelled(
 
 
 def _selected(names: Collection[str], labels: Sequence[str] | None) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(chosen(label, names, "label") for label in labels or names))
+    selected = tuple(dict.fromkeys(chosen(label, names, "label") for label in labels or names))
+    if odd := [name for name in selected if not name.isprintable()]:
+        raise TenshotError(f"The label {odd[0]!a} has a character that cannot be typed; rename it.")
+    return selected
 
 
 def _classes(folders: Mapping[str, Pictures], labels: Sequence[str] | None) -> LabelledPictures:

@@ -22,6 +22,8 @@ class Labelled(Translator):
         super().__init__()
         require_within(LABELLED_SIZES, size)
         require_within(range(1, MAX_LABELS + 1), len(labels))
+        if not all(isinstance(label, str) for label in labels):
+            raise TypeError(f"Expected names, got {labels}")
         self.size, self.labels, self.exclusive = size, tuple(labels), exclusive
 
     def settings(self) -> dict[str, Any]:

@@ -20,6 +20,7 @@ CHECKPOINT_SECONDS = 10.0
 _QUICK_SAVE = 0.3  # seconds; slower checkpoints are written less often, in proportion
 _CHECK_STEPS = 10  # losses are read back from the device only this often
 _FINISH_SECONDS = 1.0  # left for saving, the contact sheet and the interpreter's exit
+_SLOW_FINISH = 10.0  # large networks need more for that: about a step's time, up to this
 
 
 class Trainer(Protocol):
@@ -64,7 +65,8 @@ def run(
             if budget.steps:
                 left, fraction = pace * (budget.steps - step), step / budget.steps
             else:  # stop when another step would end after the deadline
-                left = seconds - spent if seconds - spent >= pace else 0
+                left = seconds - spent - min(pace, _SLOW_FINISH)
+                left = left if left >= pace else 0
                 fraction = 1 - (1 - start.fraction) * left / (left + spent) if left else 1
             # Clocks differ, so all processes go by the leader's.
             position = team.gathered(Position(step, fraction, budget.elapsed()))[0]

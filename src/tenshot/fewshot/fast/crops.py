@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -60,13 +59,17 @@ class CropPool:
         self.seed, self.colour_map = seed, colour_map
         self.weights = (wanted / domain.shares())[:, None, None]
         self.span = max(1, _POOL_PIXELS // (recipe.batch * recipe.crop**2))
-        self._batch = lru_cache(maxsize=2 * self.span)(self._make)
+        self._made: dict[int, Crops] = {}
 
     def at(self, step: int) -> Crops:
         # The first steps each get a new batch, so that there are some to choose from.
         newest = min(step, 16) + step // self.recipe.reuse
         random = np.random.default_rng((*self.seed, 0, step))
-        return self._batch(int(random.integers(max(0, newest - self.span), newest + 1)))
+        oldest = max(0, newest - self.span)
+        self._made = {index: crops for index, crops in self._made.items() if index >= oldest}
+        if (index := int(random.integers(oldest, newest + 1))) not in self._made:
+            self._made[index] = self._make(index)
+        return self._made[index]
 
     @torch.no_grad()
     def _make(self, index: int) -> Crops:

@@ -6,9 +6,11 @@ the way back each step is computed again, and pulls the gradient a through it: a
 One step's activations are alive at a time, however many steps there are.
 """  # noqa: RUF002
 
+import psutil
 import torch
 from torch import Tensor
 
+from tenshot.errors import TenshotError
 from tenshot.fewshot.learner import Sides
 from tenshot.fewshot.paper.learner import PaperLearner
 from tenshot.training.replay import Gradients
@@ -17,6 +19,12 @@ from tenshot.training.replay import Gradients
 def second_order(learner: PaperLearner, query: Sides, updates: int) -> Gradients:
     """Run the inner loop. Returns the gradients for G's weights and then D's."""
     weights = learner.weights
+    needed = updates * sum(each.nbytes for each in weights)
+    if needed > (memory := psutil.virtual_memory().total):
+        raise TenshotError(
+            f"Second order would keep {needed / 1e9:.0f} GB of weights, in {memory / 1e9:.0f} GB "
+            'of memory; lower inner_steps or set meta_gradient = "first-order", with --config.'
+        )
     # On the host, so that a GPU needs room for one step only
     path = [torch.empty(updates, *each.shape, dtype=each.dtype) for each in weights]
     for step in range(updates):
