@@ -11,7 +11,9 @@ from tenshot.networks.stargan import StarGan
 @pytest.mark.parametrize("exclusive", [False, True])
 def test_the_paper_recipe_is_stargans_objective(exclusive):
     torch.manual_seed(0)
-    model = StarGan(32, "abc", exclusive, width=2, blocks=1, critic_width=2).double()
+    model = StarGan(
+        32, "abc", exclusive, width=2, blocks=1, critic_width=2, critic_halvings=4
+    ).double()
     x, mix = torch.rand(3, 3, 32, 32).double() * 2 - 1, torch.rand(3).double()
     own = torch.eye(3).double()
     wanted = own.roll(1, 0)

@@ -21,7 +21,9 @@ def pictures():
 
 
 def test_stargan_has_its_published_size():
-    networks = StarGan(128, list("abcde"), False, width=64, blocks=6, critic_width=64)
+    networks = StarGan(
+        128, list("abcde"), False, width=64, blocks=6, critic_width=64, critic_halvings=6
+    )
     assert count(networks) == pytest.approx(53.2e6, abs=0.05e6)
 
 

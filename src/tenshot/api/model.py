@@ -1,5 +1,6 @@
 """The model that users hold."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, overload
@@ -12,9 +13,10 @@ from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
 from tenshot.inference.labels import To, label_for
 from tenshot.inference.scale import translate_at_scale
-from tenshot.inference.tiles import translate_tiled
+from tenshot.inference.tiles import check_whole, translate_tiled
 from tenshot.media.picture import Picture, Pixels
 from tenshot.media.values import Location, PictureLike, as_picture, like
+from tenshot.names import separated
 from tenshot.networks.translator import Translator
 from tenshot.outputs import check_outputs
 from tenshot.storage.card import Card
@@ -77,6 +79,7 @@ class Model:
     ) -> Picture:
         check_strength(strength)
         translator = self.translator(reverse)
+        check_whole(translator, *picture.rgb.shape[:2])
         label = label_for(translator, to)
         label = None if label is None else label.to(self.hardware.device)
 
@@ -98,15 +101,41 @@ def check_strength(strength: float) -> None:
         raise TenshotError(f"--strength is {strength:g}; give a number from 0 to 1.")
 
 
-def load(path: Location, *, device: str = "auto", precision: str = "auto") -> Model:
-    """Open a model file. It runs no code and downloads nothing."""
-    return Model(*read_model(Path(path)), Hardware.choose(device, precision))
+def load(
+    path: Location,
+    *,
+    labels: str | Sequence[str] | None = None,
+    discriminator: Location | None = None,
+    device: str = "auto",
+    precision: str = "auto",
+) -> Model:
+    """Open a model file, or a generator that CycleGAN, CUT or StarGAN saved.
+
+    It runs no code and downloads nothing. For StarGAN, `labels` names the labels in their order,
+    and `discriminator` reads those that `to` leaves out.
+    """
+    networks = read_model(Path(path), *_stargan_options(labels, discriminator))
+    return Model(*networks, Hardware.choose(device, precision))
 
 
-def info(path: Location) -> dict[str, Any]:
+def info(
+    path: Location,
+    *,
+    labels: str | Sequence[str] | None = None,
+    discriminator: Location | None = None,
+) -> dict[str, Any]:
     """What a model or a start holds, as JSON values. A damaged file raises."""
-    card, forward, _ = read_networks(Path(path))
+    card, forward, _ = read_networks(Path(path), *_stargan_options(labels, discriminator))
     return card.model_dump(mode="json") | {
         "parameters": sum(weight.numel() for weight in forward.parameters()),
         "bytes": Path(path).stat().st_size,
     }
+
+
+def _stargan_options(
+    labels: str | Sequence[str] | None, discriminator: Location | None
+) -> tuple[list[str] | None, Path | None]:
+    return (
+        None if labels is None else separated(labels),
+        None if discriminator is None else Path(discriminator),
+    )

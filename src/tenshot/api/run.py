@@ -15,7 +15,7 @@ from tenshot.media.picture import Picture
 from tenshot.media.values import Location
 from tenshot.networks.pretrained import Weights
 from tenshot.progress import Watcher
-from tenshot.storage.card import Card, Training
+from tenshot.storage.card import Training
 from tenshot.training import loop
 from tenshot.training.budget import Budget
 from tenshot.training.checkpoint import Checkpoint
@@ -30,8 +30,6 @@ Recipe = TypeVar("Recipe", bound=Settings)
 
 
 class _Result(Protocol):
-    card: Card
-
     def save(self, path: Location, *, overwrite: bool) -> None: ...
 
 
@@ -123,6 +121,7 @@ class Run(Generic[Recipe]):
     ) -> Training:
         watcher = watcher if self.team.leads else None
         position = loop.run(trainer, self.budget, self.checkpoint, watcher, self.team)
+        self.finished = position.fraction == 1
         return Training(
             command=self.command,
             recipe=self.name,
@@ -130,7 +129,7 @@ class Run(Generic[Recipe]):
             seed=self.seed,
             steps=position.step,
             seconds=round(position.seconds, 1),
-            finished=position.fraction == 1,
+            finished=self.finished,
             hardware=str(self.hardware),
             pictures=pictures,
         )
@@ -139,4 +138,4 @@ class Run(Generic[Recipe]):
         if self.destination and self.team.leads:
             result.save(self.destination.model, overwrite=True)
             write_picture(sheet(), self.destination.sheet)
-            self.destination.close(result.card.training.finished)
+            self.destination.close(self.finished)

@@ -30,7 +30,8 @@ def starting_from(init: Start | Location, blank: Players) -> Players:
         (init.card, init.players) if isinstance(init, Start) else read_networks(Path(init))[:2]
     )
     if not isinstance(stored, type(blank) | blank.translator):
-        made = card.training
+        if (made := card.training) is None:
+            raise TenshotError(f"{name} was made for other networks, elsewhere; use --init none.")
         remedy = "use" if made.command == "train" else f"pass --recipe {made.recipe}, or use"
         raise TenshotError(
             f"{name} was made for other networks, by {made.command} --recipe {made.recipe}; "

@@ -33,6 +33,8 @@ def translate(
     reverse: bool = False,
     strength: float = 1.0,
     format: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    discriminator: Location | None = None,
     overwrite: bool = False,
     device: str = "auto",
     precision: str = "auto",
@@ -41,15 +43,18 @@ def translate(
     """Translate files and folders into the folder `output`, keeping names, sizes and formats.
 
     For one input file, `output` may be a file name. A picture that cannot be read is listed in the
-    result, and the rest are done. `device` and `precision` apply to a model given by its path.
+    result, and the rest are done. `labels`, `discriminator`, `device` and `precision` go to `load`,
+    for a model given by its path.
     """
     check_strength(strength)
     places = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     jobs = _jobs([Path(place) for place in places], Path(output), _suffix(format))
     protected = list(jobs.values())
     if not isinstance(model, Model):
-        protected.append(Path(model))
-        model = load(model, device=device, precision=precision)
+        protected += [Path(each) for each in (model, discriminator) if each is not None]
+        model = load(
+            model, labels=labels, discriminator=discriminator, device=device, precision=precision
+        )
     label_for(model.translator(reverse), to)
     check_outputs(jobs, overwrite=overwrite, inputs=protected)
 
@@ -61,7 +66,7 @@ def translate(
             write_picture(picture, destination)
             result.written.append(destination)
         except TenshotError as error:
-            result.failed[path] = str(error)
+            result.failed[path] = str(error) if str(path) in str(error) else f"{path}: {error}"
         if on_progress:
             left = (monotonic() - began) / done * (len(jobs) - done)
             on_progress(Progress(done, done / len(jobs), left))

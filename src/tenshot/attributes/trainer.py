@@ -18,7 +18,7 @@ from tenshot.media.picture import Pixels
 from tenshot.networks.editor import Editor, EditorCritic
 from tenshot.networks.extractors import VggFeatures
 from tenshot.networks.labelled import Labelled
-from tenshot.networks.stargan import StarGan
+from tenshot.networks.stargan import StarGan, halvings_at
 from tenshot.networks.stored import as_saved
 from tenshot.training.average import update_average
 from tenshot.training.checkpoint import State
@@ -73,8 +73,9 @@ class StarTrainer:
         self._for_critic, self._for_both = Replayed(), Replayed()
 
     def _set_up_paper(self, recipe: PaperRecipe) -> None:
-        widths = recipe.width, recipe.blocks, recipe.critic_width
+        widths = recipe.width, recipe.blocks, recipe.critic_width, halvings_at(self.size)
         self.latest = StarGan(self.size, self.data.labels, self.data.exclusive, *widths)
+        assert self.latest.critic is not None
         self.critic = self.latest.critic
         self.hardware.place(self.latest)
         self.draw = UniformDraws(self.data.present)

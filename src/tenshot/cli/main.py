@@ -150,6 +150,8 @@ def translate(
     reverse: Annotated[bool, Option("--reverse", help="Go back; needs learn --both.")] = False,
     strength: Annotated[float, Option(help="From 0, the input, to 1, the whole effect.")] = 1.0,
     format: Annotated[str | None, Option(metavar="EXT", help="Write this format.")] = None,
+    labels: options.Labels = None,
+    discriminator: options.Discriminator = None,
     overwrite: options.Overwrite = False,
     device: options.Device = "auto",
     precision: options.Precision = "auto",
@@ -164,6 +166,8 @@ def translate(
             reverse=reverse,
             strength=strength,
             format=format,
+            labels=labels,
+            discriminator=discriminator,
             overwrite=overwrite,
             device=device,
             precision=precision,
@@ -219,9 +223,14 @@ def evaluate(
 
 
 @app.command()
-def info(model: options.ModelFile, as_json: options.Json = False) -> None:
+def info(
+    model: options.ModelFile,
+    as_json: options.Json = False,
+    labels: options.Labels = None,
+    discriminator: options.Discriminator = None,
+) -> None:
     """Say what a model file holds and how it was made."""
-    facts = tenshot.info(model)
+    facts = tenshot.info(model, labels=labels, discriminator=discriminator)
     print(json.dumps(facts, indent=2) if as_json else "\n".join(_outline(facts)))
 
 

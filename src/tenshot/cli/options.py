@@ -5,7 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
+ModelFile = Annotated[
+    Path, Argument(metavar="MODEL", help="A model file, or a CycleGAN, CUT or StarGAN generator.")
+]
+Labels = Annotated[
+    str | None, Option(metavar="A,B,...", help="A StarGAN checkpoint's label names.")
+]
+Discriminator = Annotated[
+    Path | None, Option(metavar="FILE", help="A StarGAN checkpoint's other half.")
+]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Precision = Annotated[str, Option(help="auto, float32 or bfloat16.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing outputs, never inputs.")]

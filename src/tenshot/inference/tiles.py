@@ -5,9 +5,11 @@ from itertools import product
 import torch
 from torch import Tensor
 
+from tenshot.errors import TenshotError
 from tenshot.networks.translator import Context, Translator
 
 TILE = 1024
+MAX_WHOLE_PIXELS = 2048**2  # for a translator that cannot be tiled
 
 
 def translate_tiled(
@@ -44,3 +46,12 @@ def translate_window(
     return result[
         :, :, rows.start - top : rows.stop - top, columns.start - left : columns.stop - left
     ]
+
+
+def check_whole(translator: Translator, height: int, width: int) -> None:
+    """Refuse a picture that a translator would have to hold at its own size, and cannot."""
+    if not (translator.tileable or translator.size) and height * width > MAX_WHOLE_PIXELS:
+        raise TenshotError(
+            f"A picture of {width}x{height} is over the {MAX_WHOLE_PIXELS / 1e6:.1f} megapixels "
+            "that this model can take; shrink it."
+        )

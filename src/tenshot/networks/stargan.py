@@ -12,18 +12,23 @@ from tenshot.networks.labelled import Labelled
 from tenshot.networks.resize import resize
 from tenshot.networks.resnet import MAX_RESNET_WIDTH, ResnetGenerator
 from tenshot.networks.stored import require_within
-from tenshot.networks.translator import Context, Origin
+from tenshot.networks.translator import WHOLE, Context, Origin
 
-_HALVINGS = 6
+_MAX_HALVINGS = 7
+
+
+def halvings_at(size: int) -> int:
+    """The published six, or as many as leave 2x2."""
+    return min(6, size.bit_length() - 2)
 
 
 class StarCritic(nn.Module):
-    """Six halvings, or fewer below 128 px, under a patch critic and an attribute head."""
+    """Halvings, under a patch critic and an attribute head."""
 
-    def __init__(self, size: int, labels: int, width: int) -> None:
+    def __init__(self, size: int, labels: int, width: int, halvings: int) -> None:
         super().__init__()
         require_within(range(1, MAX_RESNET_WIDTH + 1), width)
-        halvings = min(_HALVINGS, size.bit_length() - 2)  # which leave at least 2x2
+        require_within(range(1, min(size.bit_length(), _MAX_HALVINGS + 1)), halvings)
         widths = [3, *(width << level for level in range(halvings))]
         self.trunk = nn.Sequential()
         for inputs, outputs in pairwise(widths):
@@ -44,7 +49,7 @@ class StarGan(Labelled):
     architecture = "stargan"
     version = 1
     stride = ResnetGenerator.stride
-    halo = 2**30  # instance norm sees the whole picture
+    halo = WHOLE
     tileable = False
 
     def __init__(
@@ -55,17 +60,29 @@ class StarGan(Labelled):
         width: int,
         blocks: int,
         critic_width: int,
+        critic_halvings: int,
     ) -> None:
+        """A `critic_width` of 0 leaves the critic out."""
         super().__init__(size, labels, exclusive)
-        self._widths = {"width": width, "blocks": blocks, "critic_width": critic_width}
+        self._widths = {
+            "width": width,
+            "blocks": blocks,
+            "critic_width": critic_width,
+            "critic_halvings": critic_halvings,
+        }
         self.generator = ResnetGenerator(3 + len(labels), width, blocks, "stargan")
-        self.critic = StarCritic(size, len(labels), critic_width)
+        self.critic = (
+            StarCritic(size, len(labels), critic_width, critic_halvings) if critic_width else None
+        )
+        self.needs_every_label = self.critic is None
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | self._widths
 
     def context(self, picture: Tensor) -> Context:
-        """The label that the picture's central square has."""
+        """The label that the picture's central square has. With no critic, every label is off."""
+        if self.critic is None:
+            return (picture.new_full((len(picture), len(self.labels)), -1),)
         height, width = picture.shape[2:]
         side = min(height, width)
         top, left = (height - side) // 2, (width - side) // 2

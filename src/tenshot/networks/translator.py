@@ -10,6 +10,8 @@ from tenshot.networks.stored import Stored
 Context = tuple[Tensor, ...]
 Origin = tuple[int, int]
 
+WHOLE = 2**30  # the halo of a network whose norms see the whole picture
+
 
 class Translator(Stored):
     """Maps RGB from -1 to 1, shaped (N, 3, H, W), to the same.
@@ -19,6 +21,7 @@ class Translator(Stored):
     """
 
     exclusive: bool = False  # whether its labels are classes, of which a picture has one
+    needs_every_label: bool = False  # whether it cannot leave a label as it is
     stride: int  # a tile's origin, height and width are multiples of this
     halo: int  # no output pixel depends on an input pixel further away than this
     tileable: bool

@@ -47,4 +47,4 @@ class Card(_Record):
     size: int | None
     labels: tuple[str, ...]
     reversible: bool
-    training: Training
+    training: Training | None  # None for an imported model

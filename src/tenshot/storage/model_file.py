@@ -1,6 +1,7 @@
 """One safetensors file: the weights, and the card as JSON in its metadata."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor
 
 from tenshot import __version__
 from tenshot.errors import TenshotError, first_problem
+from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.editor import Editor
 from tenshot.networks.painter import Painter
 from tenshot.networks.resnet_translator import ResnetTranslator
@@ -20,15 +22,25 @@ from tenshot.networks.stored import Stored
 from tenshot.networks.translator import Translator
 from tenshot.outputs import write_atomically
 from tenshot.storage.card import FORMAT_VERSION, Architecture, Card, Training
+from tenshot.storage.checkpoints import is_checkpoint
+from tenshot.storage.importers import import_translator, refuse_stargan_options
 
 _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
     (kind.architecture, kind.version): kind
-    for kind in (Painter, ResnetTranslator, Editor, StarGan, PainterPlayers, ResnetPlayers)
+    for kind in (
+        Painter,
+        ResnetTranslator,
+        Editor,
+        StarGan,
+        CycleGan,
+        PainterPlayers,
+        ResnetPlayers,
+    )
 }
 _CARD = "tenshot"
 
 
-def describe(forward: Stored, reverse: Stored | None, training: Training) -> Card:
+def describe(forward: Stored, reverse: Stored | None, training: Training | None) -> Card:
     return Card(
         tenshot_version=__version__,
         architecture=Architecture(
@@ -54,18 +66,26 @@ def write_model(path: Path, card: Card, forward: Stored, reverse: Stored | None)
     write_atomically(path, save(compact, {_CARD: card.model_dump_json()}))
 
 
-def read_model(path: Path) -> tuple[Card, Translator, Translator | None]:
-    card, forward, reverse = read_networks(path)
+def read_model(
+    path: Path, labels: Sequence[str] | None = None, discriminator: Path | None = None
+) -> tuple[Card, Translator, Translator | None]:
+    card, forward, reverse = read_networks(path, labels, discriminator)
     if not isinstance(forward, Translator):
         raise TenshotError(f"{path} is a start, which cannot translate; give it to learn --init.")
     assert isinstance(reverse, Translator | None)
     return card, forward, reverse
 
 
-def read_networks(path: Path) -> tuple[Card, Stored, Stored | None]:
-    """A model or a start."""
+def read_networks(
+    path: Path, labels: Sequence[str] | None = None, discriminator: Path | None = None
+) -> tuple[Card, Stored, Stored | None]:
+    """A model, a start, or a checkpoint. `labels` and `discriminator` are for StarGAN's."""
     if not path.is_file():
         raise TenshotError(f"{path} is not a file; give a model that tenshot wrote.")
+    if is_checkpoint(path):
+        imported = import_translator(path, labels, discriminator)
+        return describe(imported, None, None), imported, None
+    refuse_stargan_options(path, labels, discriminator)
     try:
         with safe_open(path, "pt") as file:
             card = _card((file.metadata() or {}).get(_CARD), path)

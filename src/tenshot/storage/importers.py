@@ -1,0 +1,150 @@
+"""Translators from the checkpoints of CycleGAN, CUT and StarGAN. Sizes are read from shapes."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from tenshot.errors import TenshotError
+from tenshot.networks.cyclegan import CycleGan
+from tenshot.networks.resnet import ResnetGenerator
+from tenshot.networks.stargan import StarGan
+from tenshot.networks.translator import Translator
+from tenshot.storage.checkpoints import read_checkpoint
+
+log = logging.getLogger(__name__)
+
+Weights = dict[str, Tensor]
+
+_PUBLISHED_LABELS = ("Black_Hair", "Blond_Hair", "Brown_Hair", "Male", "Young")
+_PUBLISHED_SIZE = 128
+_OUTSIDE_BLOCKS = 6  # the convolutions of the stem, two halvings, two doublings and the output
+
+# A key by which each is known
+_OTHER_NETWORKS = {
+    "model.model.0.weight": "a U-Net generator, which is not supported; give a ResNet generator",
+    "model.0.weight": "a discriminator; give the generator, such as latest_net_G_A.pth",
+    "conv2.weight": "StarGAN's discriminator; give the generator, and this as --discriminator",
+}
+
+
+def import_translator(
+    path: Path, labels: Sequence[str] | None, discriminator: Path | None
+) -> Translator:
+    weights = read_checkpoint(path)
+    for key, what in _OTHER_NETWORKS.items():
+        if key in weights:
+            raise TenshotError(f"{path} is {what}.")
+    if "main.0.weight" in weights:
+        return _stargan(weights, path, labels, discriminator).eval().requires_grad_(False)
+    if "model.1.weight" not in weights:
+        raise TenshotError(f"{path} is not a generator of CycleGAN, CUT or StarGAN; give one.")
+    refuse_stargan_options(path, labels, discriminator)
+    with _fitting(path, weights):
+        width, inputs = weights["model.1.weight"].shape[:2]
+        outputs = len(weights[f"{_convolutions(weights)[-1]}.weight"])
+        if (inputs, outputs) != (3, 3):
+            raise TenshotError(
+                f"{path} maps {inputs} to {outputs} channels; give an RGB generator."
+            )
+        translator = CycleGan(width, _blocks(weights), antialiased="model.7.filt" in weights)
+        _fill(translator.generator, weights)
+    return translator.eval().requires_grad_(False)
+
+
+def refuse_stargan_options(path: Path, labels: object, discriminator: object) -> None:
+    if labels is not None or discriminator is not None:
+        raise TenshotError(
+            f"{path} is not a StarGAN checkpoint; drop --labels and --discriminator."
+        )
+
+
+def _stargan(
+    weights: Weights, path: Path, labels: Sequence[str] | None, discriminator: Path | None
+) -> StarGan:
+    with _fitting(path, weights):
+        width, inputs = weights["main.0.weight"].shape[:2]
+    labels = _label_names(inputs - 3, labels, path)
+    size, critic, critic_sizes = _PUBLISHED_SIZE, {}, (0, 0)
+    if discriminator:
+        critic = read_checkpoint(discriminator)
+        head = critic.get("conv2.weight")
+        if head is None or head.shape[:1] != (len(labels),):
+            raise TenshotError(
+                f"{discriminator} is not a StarGAN discriminator of {len(labels)} labels; "
+                f"give the one that was saved with {path}."
+            )
+        with _fitting(discriminator, critic):
+            halvings = len(_convolutions(critic)) - 2
+            size, critic_sizes = head.shape[2] << halvings, (len(critic["main.0.bias"]), halvings)
+    with _fitting(path, weights):
+        translator = StarGan(size, labels, False, width, _blocks(weights), *critic_sizes)
+        _fill(translator.generator, weights)
+    if discriminator and translator.critic:
+        with _fitting(discriminator, critic):
+            names = {"main": "trunk", "conv1": "realness", "conv2": "attributes"}
+            parts = ((name.partition("."), each) for name, each in critic.items())
+            translator.critic.load_state_dict(
+                {f"{names[a]}.{b}": each for (a, _, b), each in parts}
+            )
+    return translator
+
+
+def _label_names(count: int, given: Sequence[str] | None, path: Path) -> Sequence[str]:
+    if given is None:
+        published = count == len(_PUBLISHED_LABELS)
+        names = _PUBLISHED_LABELS if published else [str(index + 1) for index in range(count)]
+        log.warning("Calling its labels %s; --labels gives other names.", ", ".join(names))
+        return names
+    if len(given) != count or len(set(given) - {""}) != count:
+        raise TenshotError(f"{path} has {count} labels; give --labels {count} different names.")
+    return given
+
+
+def _convolutions(weights: Weights) -> list[str]:
+    return _layers(weights, dimensions=4)
+
+
+def _layers(weights: Weights, dimensions: int) -> list[str]:
+    return [
+        name.removesuffix(".weight")
+        for name, each in weights.items()
+        if name.endswith(".weight") and each.ndim == dimensions
+    ]
+
+
+def _blocks(weights: Weights) -> int:
+    return (len(_convolutions(weights)) - _OUTSIDE_BLOCKS) // 2
+
+
+def _fill(generator: ResnetGenerator, weights: Weights) -> None:
+    """Every norm works on each picture's own statistics, as the authors run them.
+
+    So running statistics are dropped, and so is a bias before a norm, which cancels it.
+    """
+    *convolutions, output = _convolutions(weights)
+    layers, norms = generator.normed_layers(), _layers(weights, dimensions=1)
+    for layer, name in zip(layers, convolutions, strict=True):
+        layer.convolution.load_state_dict({"weight": weights[f"{name}.weight"]})
+    for layer, name in zip(layers, norms, strict=bool(norms)):
+        layer.norm.load_state_dict({key: weights[f"{name}.{key}"] for key in ("weight", "bias")})
+    keys = (key for key in ("weight", "bias") if f"{output}.{key}" in weights)
+    generator.output.load_state_dict({key: weights[f"{output}.{key}"] for key in keys})
+
+
+@contextmanager
+def _fitting(path: Path, weights: Weights) -> Iterator[None]:
+    """Explains a file that does not fit. The caller's random numbers are left as they were."""
+    try:
+        if not all(each.isfinite().all() for each in weights.values()):
+            raise TenshotError(f"{path} has non-finite weights; give an earlier checkpoint.")
+        with torch.random.fork_rng(devices=[]):
+            yield
+    except (LookupError, ValueError, RuntimeError) as error:
+        raise TenshotError(
+            f"{path} has other layers than the published networks; give a file that the code of "
+            "CycleGAN, CUT or StarGAN saved unchanged."
+        ) from error
