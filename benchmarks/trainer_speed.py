@@ -1,0 +1,75 @@
+"""Time and memory of `train`, `meta-train` and the `paper` recipes, and of their models."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from measure import print_table, tenshot
+from speed import folder_of, photo, seconds
+
+from tenshot import info, load
+
+SMALL, MANY, LARGE = (20, 256, 256), (5000, 256, 256), (20, 6000, 4000)
+TIME = 40
+
+
+def two_domains(root: Path, pictures: tuple[int, int, int]) -> Path:
+    folder = root / "-".join(map(str, pictures))
+    if not folder.exists():
+        folder.mkdir()
+        for name in "ab":
+            (folder / name).symlink_to(folder_of(root, *pictures))
+    return folder
+
+
+def trainers(root: Path) -> None:
+    rows = []
+    for command, recipe, pictures in [
+        ("train", "fast", SMALL),
+        ("train", "fast", MANY),
+        ("train", "fast", LARGE),
+        ("train", "paper", SMALL),
+        ("meta-train", "fast", SMALL),
+        ("meta-train", "fast", MANY),
+        ("learn", "paper", (10, 256, 256)),
+    ]:
+        folder, model = two_domains(root, pictures), root / f"{command}-{recipe}"
+        inputs = (folder / "a", folder / "b") if command == "learn" else (folder,)
+        options = "--recipe", recipe, "--time", TIME, "--overwrite"
+        measured = tenshot(command, *inputs, "-o", model, *options)
+        rows.append(
+            [
+                f"`{command} --recipe {recipe}`",
+                "{:,} of {}x{}".format(*pictures),
+                info(model)["training"]["steps"],
+                f"{measured.seconds:.1f}",
+                f"{measured.peak_gigabytes:.1f}",
+            ]
+        )
+    print_table([f"With `--time {TIME}`", "Pictures a folder", "Steps", "Seconds", "Peak GB"], rows)
+
+
+def translators(root: Path) -> None:
+    rows, picture = [], np.asarray(photo(256, 256))
+    for name, to in (("train-fast", "a"), ("train-paper", "a"), ("learn-paper", None)):
+        command = "translate", root / name, "-o", root / "out", "--overwrite"
+        measured = [
+            tenshot(*command, folder_of(root, 1, *size), *(["--to", to] if to else []))
+            for size in ((256, 256), (6000, 4000))
+        ]
+        call = seconds(partial(load(root / name).translate, picture, to=to), 9)
+        cells = (f"{each.seconds:.1f}" for each in measured)
+        rows.append(["`{} --recipe {}`".format(*name.split("-")), f"{call:.3f}", *cells])
+    print_table(["Seconds, for a model from", "API, 256 px", "Command, 256 px", "24 MP"], rows)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as root:
+        trainers(Path(root))
+        print()
+        translators(Path(root))
+
+
+if __name__ == "__main__":
+    main()
