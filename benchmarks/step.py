@@ -8,7 +8,8 @@ import torch
 from episodes import Episode
 from measure import print_table
 from torch.nn import functional as F
-from torch.utils.flop_counter import FlopCounterMode
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils.flop_counter import flop_registry
 
 from tenshot.fewshot.fast.learner import FastMethod
 from tenshot.fewshot.recipe import FastRecipe
@@ -16,6 +17,18 @@ from tenshot.hardware import Hardware
 from tenshot.media.files import read_picture
 
 WARM, TIMED, PROFILED = 100, 200, 20
+
+
+class FlopCounter(TorchDispatchMode):
+    """PyTorch's own also tracks modules, which fails under `autograd.grad`."""
+
+    total = 0
+
+    def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+        result = operation(*arguments, **(options or {}))
+        if formula := flop_registry.get(operation.overloadpacket):
+            self.total += formula(*arguments, **(options or {}), out_val=result)
+        return result
 
 
 def seconds_each(work: Callable[[int], torch.Tensor], indices: range) -> float:
@@ -65,12 +78,12 @@ def main() -> None:
     seconds_each(step, range(WARM))
     seconds = seconds_each(step, range(WARM, WARM + TIMED))
     later = WARM + TIMED
-    with FlopCounterMode(display=False) as counter:
+    with FlopCounter() as counter:
         seconds_each(step, range(later, later + PROFILED))
     with torch.profiler.profile() as profile:
         seconds_each(step, range(later + PROFILED, later + 2 * PROFILED))
 
-    flops, best = counter.get_total_flops() / PROFILED, ceiling(hardware)
+    flops, best = counter.total / PROFILED, ceiling(hardware)
     print(f"{hardware}: {1000 * seconds:.0f} ms and {flops / 1e9:.1f} GFLOP a step, which is")
     print(f"{flops / seconds / best:.0%} of the ceiling of {best / 1e9:.0f} GFLOP/s.\n")
     operations = sorted(profile.key_averages(), key=lambda each: -each.self_cpu_time_total)
