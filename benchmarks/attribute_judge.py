@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from tenshot.hardware import Hardware
 from tenshot.losses.classification import classification_loss
-from tenshot.media.files import read_picture
+from tenshot.media.examples import cached_reader
 from tenshot.media.labels import LabelledPictures
 from tenshot.media.picture import Pixels
 from tenshot.networks.extractors import ImageNetScale
@@ -21,11 +21,19 @@ from tenshot.training.seeding import seeded
 from tenshot.training.squares import random_square
 
 RESNET18 = Weights("timm/resnet18.a1_in1k", 47)
-SIDE, BATCH, STEPS = 128, 32, 500
+SIDE, BATCH = 128, 32
 
 
 class AttributeJudge:
-    def __init__(self, data: LabelledPictures, hardware: Hardware, kept: Path) -> None:
+    def __init__(
+        self,
+        data: LabelledPictures,
+        hardware: Hardware,
+        kept: Path,
+        steps: int = 500,
+        *,
+        mirror: bool = True,
+    ) -> None:
         """It is fitted once, and then read from `kept`."""
         self.hardware, resnet = hardware, RESNET18.network()
         with seeded(0):
@@ -33,21 +41,23 @@ class AttributeJudge:
         self.network = nn.Sequential(ImageNetScale(), resnet)
         hardware.place(self.network)
         if not kept.exists():
-            self.fit(data)
+            self.fit(data, steps, mirror)
             torch.save(self.network.half().state_dict(), buffer := io.BytesIO())
             write_atomically(kept, buffer.getvalue())
         self.network.float().eval().load_state_dict(torch.load(kept, "cpu", weights_only=True))
 
-    def fit(self, data: LabelledPictures) -> None:
+    def fit(self, data: LabelledPictures, steps: int, mirror: bool) -> None:
         """Each label is drawn as often present as absent, so that a rare one is not ignored."""
         random, network = np.random.default_rng(0), self.network.train().requires_grad_()
-        pictures = [read_picture(file, SIDE).rgb for file in data.pictures]
+        read = cached_reader(data.pictures.__getitem__, SIDE)
         groups = [np.flatnonzero(each) for column in data.present.T for each in (column, ~column)]
         optimiser = torch.optim.AdamW(network.parameters())
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, STEPS)
-        for _ in range(STEPS):
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, steps)
+        for _ in range(steps):
             chosen = [random.choice(groups[row % len(groups)]) for row in range(BATCH)]
-            batch = torch.cat([random_square(pictures[each], SIDE, random) for each in chosen])
+            batch = torch.cat(
+                [random_square(read(each), SIDE, random, mirror=mirror) for each in chosen]
+            )
             present = torch.from_numpy(data.present[chosen]).float().to(self.hardware.device)
             with self.hardware.autocast():
                 logits = network(self.hardware.send(batch)).float()
@@ -58,9 +68,12 @@ class AttributeJudge:
 
     def __call__(self, pictures: Iterable[Pixels]) -> np.ndarray:
         """(pictures, labels), true where it sees the attribute."""
-        return (self.hardware.run(self.network, map(centre, pictures)) > 0).numpy()
+        return self.logits(pictures) > 0
+
+    def logits(self, pictures: Iterable[Pixels]) -> np.ndarray:
+        return self.hardware.run(self.network, map(centre, pictures)).numpy()
 
 
 def centre(picture: Pixels) -> Tensor:
     side, random = min(picture.shape[:2]), np.random.default_rng(0)
-    return resize(random_square(picture, side, random, centred=True), SIDE)
+    return resize(random_square(picture, side, random, centred=True, mirror=False), SIDE)

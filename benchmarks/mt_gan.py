@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 
+from keeping import remembered, require_finished
+
 import tenshot
 from tenshot.media.picture import Pixels
-from tenshot.outputs import write_atomically
 
 METHODS = ("CycleGAN", "StarGAN", "MT-GAN")
 
@@ -131,15 +132,7 @@ class Contest:
         return json.loads((self.out / name / f"{method}-cycle.json").read_text())
 
     def remembered(self, name: str, compute: Callable[[], object]):
-        path = self.out / f"{name}.json"
-        if not path.exists():
-            write_atomically(path, json.dumps(compute()).encode())
-        return json.loads(path.read_text())
-
-
-def require_finished(result: tenshot.Model | tenshot.Start) -> None:
-    if not result.card.training.finished:
-        sys.exit("Stopped. Repeat the command to continue.")
+        return remembered(self.out / f"{name}.json", compute)
 
 
 def mean_and_spread(values: Sequence[float], decimals: int = 0) -> str:

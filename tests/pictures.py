@@ -1,13 +1,26 @@
 """Synthetic pictures and models for the tests."""
 
 import numpy as np
+import onnxruntime
 import torch
 from PIL import Image
 
+from tenshot.media.picture import to_tensor
 from tenshot.networks.painter import Painter
 
 TINY = {"widths": [8, 8, 16, 16], "critic_width": 8, "crop": 32, "regions": 3}
 TINY_PAPER = {"width": 4, "blocks": 1, "critic_width": 4}
+TINY_ADAPT = {
+    "fast": {"widths": [8, 8, 16, 16], "critic_width": 8, "batch": 2},
+    "paper": {
+        "width": 8,
+        "blocks": 1,
+        "critic_width": 4,
+        "style": 4,
+        "batch": 2,
+        "extractor": "vgg16",
+    },
+}
 
 
 def scene(seed, height=64, width=64):
@@ -48,3 +61,23 @@ def random_painter(seed=0, size=64):
         if isinstance(layer, torch.nn.Conv2d):
             torch.nn.init.kaiming_normal_(layer.weight)
     return painter.eval().requires_grad_(False)
+
+
+class _Whole(torch.nn.Module):
+    def __init__(self, translator):
+        super().__init__()
+        self.translator = translator
+
+    def forward(self, picture):
+        return self.translator.whole(picture)
+
+
+def exported(translator, path):
+    """`translator.whole` in ONNX Runtime, from one file for every height and width."""
+    free, example = torch.export.Dim.DYNAMIC, to_tensor(scene(0, 70, 90)).contiguous()
+    shapes = ({2: free, 3: free},)
+    torch.onnx.export(
+        _Whole(translator).eval(), (example,), path, dynamic_shapes=shapes, dynamo=True
+    )
+    session = onnxruntime.InferenceSession(path)
+    return lambda picture: session.run(None, {"picture": np.ascontiguousarray(picture)})[0]

@@ -5,7 +5,7 @@ import signal
 import numpy as np
 import pytest
 import torch
-from pictures import TINY, TINY_PAPER, scene, striped, weights_of
+from pictures import TINY, TINY_ADAPT, TINY_PAPER, scene, striped, weights_of
 
 import tenshot
 from tenshot.training import replay
@@ -63,6 +63,17 @@ def test_a_bfloat16_run_resumes_and_is_saved(run, tmp_path):
     run(tmp_path / "file", resume=True, **options)
     training = tenshot.info(tmp_path / "file")["training"]
     assert (training["steps"], training["hardware"]) == (8, "cuda:0 in bfloat16")
+
+
+@pytest.mark.parametrize("recipe", ["fast", "paper"])
+def test_adapting_agrees_with_the_cpu(model, sides, recipe):
+    config = TINY_ADAPT[recipe] | {"warm_up": 0.3}
+
+    def run(**options):
+        pictures = {"known": sides[0], "new": sides[1]}
+        tenshot.adapt(model, recipe=recipe, config=config, **pictures, **SMALL, **options)
+
+    assert losses(run, "cuda") == pytest.approx(losses(run, "cpu"), rel=5e-2, abs=5e-3)
 
 
 def test_fast_learns_from_a_start_and_translates_as_on_the_cpu(sides, tasks, tmp_path):

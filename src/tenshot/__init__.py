@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tenshot.api.adapt import adapt
     from tenshot.api.demo import demo
     from tenshot.api.evaluate import evaluate
     from tenshot.api.learn import learn
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from tenshot.evaluation.scores import Evaluation, Scores
     from tenshot.progress import Progress
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Evaluation",
     "Model",
@@ -25,6 +26,7 @@ __all__ = [
     "Start",
     "TenshotError",
     "Translated",
+    "adapt",
     "demo",
     "evaluate",
     "info",
@@ -44,6 +46,7 @@ _HOMES = {
     "Start": "api.start",
     "TenshotError": "errors",
     "Translated": "api.translate",
+    "adapt": "api.adapt",
     "demo": "api.demo",
     "evaluate": "api.evaluate",
     "info": "api.model",

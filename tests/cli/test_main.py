@@ -127,3 +127,15 @@ def test_bad_input_gets_one_line(cli, sides, model_file, tmp_path, command, mess
     assert (code, out, errors.count("\n")) == (1, "", 1)
     assert message in errors
     assert set(tmp_path.rglob("*")) == before
+
+
+def test_adapt_prints_its_budget_and_makes_an_ordinary_model(cli, model_file, sides, tmp_path):
+    (tmp_path / "tiny.toml").write_text("widths = [8, 8, 8, 8]\nbatch = 1")
+    command = "adapt", model_file, "--known", sides[0], "--new", sides[1], "--new", sides[0]
+    code, out, errors = cli(
+        *command, "-o", "m", "--alpha", 2, "--steps", 2, "--config", "tiny.toml"
+    )
+    assert (code, out) == (0, "m\n")
+    assert "from 3 known to 3 and 3 new pictures at 64 px, for 2 steps" in errors
+    assert json.loads(cli("info", "m", "--json")[1])["training"]["settings"]["alpha"] == 2
+    assert cli("translate", "m", sides[1], "-o", "out", "--strength", 0.5)[0] == 0

@@ -3,7 +3,9 @@ import math
 import pytest
 import torch
 
-from tenshot.losses.adversarial import adversarial_loss
+from tenshot.losses.adaptation import adaptation_loss
+from tenshot.losses.adversarial import adversarial_loss, norm_loss
+from tenshot.losses.analogy import analogy_loss, matched_analogy_loss
 from tenshot.losses.content import content_loss
 from tenshot.losses.cycle import cycle_loss
 from tenshot.losses.gamut import gamut_loss
@@ -64,3 +66,29 @@ def test_gradients_match_finite_differences(loss):
     torch.manual_seed(0)
     a, b = torch.randn(2, 1, 1, 24, 24, dtype=torch.float64)
     assert torch.autograd.gradcheck(lambda x: loss(x, b), a.requires_grad_(), fast_mode=True)
+
+
+def test_the_norm_is_unsquared_and_taken_for_each_picture():
+    scores = [torch.tensor([[4.0, 4.0], [1.0, 1.0]])]  # off by 3, and right
+    assert norm_loss(scores, real=True) == pytest.approx(7 * (3 + 0) / 2, rel=1e-5)
+    assert norm_loss(scores, real=False) == pytest.approx(7 * (4 + 1) / 2)
+
+
+def test_adaptation_loss_is_minus_log_of_the_belief_in_each_pictures_own_edit():
+    logits = torch.tensor([[math.log(3), -9.0], [9.0, 0.0]])
+    wanted = -(math.log(0.75) + math.log(0.5)) / 2
+    assert adaptation_loss(logits, torch.tensor([0, 1])) == pytest.approx(wanted)
+
+
+def test_analogy_loss_scales_the_known_change_by_alpha():
+    new, known = [torch.tensor([2.0, 0.0]), torch.tensor([1.0])], [torch.ones(2), -torch.ones(1)]
+    assert analogy_loss(new, known, 2) == pytest.approx(((0 + 2) / 2 + 3) / 2)
+
+
+def test_the_matched_analogy_prefers_a_partly_right_change_to_none():
+    wanted = torch.tensor([1.0, 1, 1, 1]).view(1, 4, 1, 1)
+    partly = torch.tensor([2.0, 0, 0, 0]).view(1, 4, 1, 1)  # as long, at a cosine of 0.5
+    assert analogy_loss([partly], [wanted], 1) == analogy_loss([0 * partly], [wanted], 1)
+    assert matched_analogy_loss([partly], [wanted], 1) == pytest.approx(1 / 1.05, rel=1e-4)
+    assert matched_analogy_loss([0 * partly], [wanted], 1) == pytest.approx(4 / 1.05, rel=1e-2)
+    assert matched_analogy_loss([3 * wanted], [wanted], 3) < 1e-5

@@ -1,7 +1,6 @@
 import numpy as np
-import onnxruntime
 import torch
-from pictures import random_painter, scene
+from pictures import exported, random_painter, scene
 
 from tenshot.media.picture import to_tensor
 from tenshot.networks.generator import Generator
@@ -34,27 +33,9 @@ def test_the_halo_covers_the_receptive_field():
         assert Generator.halo / 2 < reach <= Generator.halo
 
 
-class Whole(torch.nn.Module):
-    def __init__(self, translator):
-        super().__init__()
-        self.translator = translator
-
-    def forward(self, picture):
-        return self.translator.whole(picture)
-
-
 def test_one_onnx_file_serves_every_height_and_width(tmp_path):
     painter = random_painter()
-    free = torch.export.Dim.DYNAMIC
-    torch.onnx.export(
-        Whole(painter).eval(),
-        (to_tensor(scene(0, 70, 90)).contiguous(),),
-        tmp_path / "painter.onnx",
-        dynamic_shapes=({2: free, 3: free},),
-        dynamo=True,
-    )
-    session = onnxruntime.InferenceSession(tmp_path / "painter.onnx")
+    run = exported(painter, tmp_path / "painter.onnx")
     for size in [(70, 90), (256, 256), (333, 601)]:
         picture = to_tensor(scene(1, *size)) + 0.1 * torch.randn(1, 3, *size)
-        (exported,) = session.run(None, {"picture": np.ascontiguousarray(picture)})
-        assert np.abs(exported - painter.whole(picture).numpy()).max() < 2 / 255  # one level
+        assert np.abs(run(picture) - painter.whole(picture).numpy()).max() < 2 / 255  # one level

@@ -43,6 +43,11 @@ config = paper | slow | dict(batch=3)
 tenshot.train(tasks, f"{{out}}/paper", recipe="paper", config=config, **shared)
 name = "fast"
 tenshot.train(tasks, f"{{out}}/fast", config=slow | dict(widths=[8] * 4, batch=4), **shared)
+name = "adapt"
+config = slow | dict(widths=[8] * 4, kernel_learning_rate=1e-12, batch=3, framing=False)
+pictures = dict(known=f"{{tasks}}/red/trainA", new=[f"{{tasks}}/dim/trainB", f"{{tasks}}/red/trainB"])
+torch.manual_seed(0)
+tenshot.adapt(torch.nn.Conv2d(3, 3, 1), f"{{out}}/adapt", config=config, **pictures, **shared)
 torch.save(updates, f"{{out}}.pt")
 """
 
@@ -62,7 +67,8 @@ def runs(tasks, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("name", "count", "error"), [("start", 2, 0), ("paper", 12, 1e-4), ("fast", 6, 1e-4)]
+    ("name", "count", "error"),
+    [("start", 2, 0), ("paper", 12, 1e-4), ("fast", 6, 1e-4), ("adapt", 6, 1e-3)],
 )
 def test_two_processes_make_the_updates_of_one(runs, name, count, error):
     alone, first, second = (torch.load(runs / f"{each}.pt")[name] for each in ("alone", "0", "1"))
@@ -74,7 +80,7 @@ def test_two_processes_make_the_updates_of_one(runs, name, count, error):
 
 def test_one_process_writes_the_files(runs):
     names = [sorted(path.name for path in (runs / each).iterdir()) for each in ("alone", "0")]
-    assert names[0] == names[1] and len(names[0]) == 6
+    assert names[0] == names[1] and len(names[0]) == 8
     assert not (runs / "1").exists()
 
 

@@ -7,7 +7,7 @@ from typing import Any, overload
 
 import torch
 from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
 
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
@@ -26,7 +26,7 @@ from tenshot.storage.model_file import read_model, read_networks, write_model
 class Model:
     """A translation, and the way back if that was learned too.
 
-    `learn`, `train` and `load` make one.
+    `learn`, `train`, `adapt` and `load` make one.
     """
 
     def __init__(
@@ -106,15 +106,17 @@ def load(
     *,
     labels: str | Sequence[str] | None = None,
     discriminator: Location | None = None,
+    base: nn.Module | None = None,
     device: str = "auto",
     precision: str = "auto",
 ) -> Model:
     """Open a model file, or a generator that CycleGAN, CUT or StarGAN saved.
 
     It runs no code and downloads nothing. For StarGAN, `labels` names the labels in their order,
-    and `discriminator` reads those that `to` leaves out.
+    and `discriminator` reads those that `to` leaves out. A model that was adapted from an
+    `nn.Module` needs one of the same class as `base`; the weights come from the file.
     """
-    networks = read_model(Path(path), *_stargan_options(labels, discriminator))
+    networks = read_model(Path(path), *_stargan_options(labels, discriminator), base)
     return Model(*networks, Hardware.choose(device, precision))
 
 

@@ -1,4 +1,4 @@
-"""What `learn`, `meta_train` and `train` do alike: their options, the loop and their files."""
+"""What the commands that train do alike: their options, the loop and their files."""
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +14,7 @@ from tenshot.media.files import check_header, write_picture
 from tenshot.media.picture import Picture
 from tenshot.media.values import Location
 from tenshot.networks.pretrained import Weights
-from tenshot.progress import Watcher
+from tenshot.progress import Progress, Watcher
 from tenshot.storage.card import Training
 from tenshot.training import loop
 from tenshot.training.budget import Budget
@@ -27,6 +27,8 @@ from tenshot.training.team import ALONE, Team
 log = logging.getLogger(__name__)
 
 Recipe = TypeVar("Recipe", bound=Settings)
+
+PREVIEW_SECONDS = 60.0
 
 
 class _Result(Protocol):
@@ -60,10 +62,11 @@ class Run(Generic[Recipe]):
         self.command, self.name, self.config, self.seed = command, recipe, config, seed
         self.resume, self.overwrite, self.team = resume, overwrite, team
         self.recipe = configured(recipes, recipe, config)
-        if time is None and steps is None:
-            steps, time = self.recipe.budgets[command]
-        self.budget = Budget(steps, time, started)
         self.hardware = Hardware.choose(team.device or device, precision)
+        if time is None and steps is None:
+            on_gpu = self.recipe.gpu_budgets if self.hardware.device.type == "cuda" else {}
+            steps, time = (self.recipe.budgets | on_gpu)[command]
+        self.budget = Budget(steps, time, started)
         self.size = self.recipe.size if size is None else size
         if self.size not in sizes:
             multiple = f", a multiple of {sizes.step}" if sizes.step > 1 else ""
@@ -117,10 +120,27 @@ class Run(Generic[Recipe]):
             log.info("%s, for %s on %s%s.", plan, length, self.hardware, processes)
 
     def train(
-        self, trainer: loop.Trainer, pictures: dict[str, int], watcher: Watcher | None
+        self,
+        trainer: loop.Trainer,
+        pictures: dict[str, int],
+        watcher: Watcher | None,
+        preview: Callable[[], Picture] | None = None,
     ) -> Training:
-        watcher = watcher if self.team.leads else None
-        position = loop.run(trainer, self.budget, self.checkpoint, watcher, self.team)
+        """`preview` makes the contact sheet, which is then kept up to date during the run."""
+        due = monotonic() + PREVIEW_SECONDS
+
+        def watch(progress: Progress) -> None:
+            nonlocal due
+            # Never before a checkpoint, or a killed run would leave a sheet that blocks --resume.
+            place = self.destination
+            if preview and place and monotonic() > due and place.checkpoint.exists():
+                write_picture(preview(), place.sheet)
+                due = monotonic() + PREVIEW_SECONDS
+            if watcher:
+                watcher(progress)
+
+        leading = watch if self.team.leads else None
+        position = loop.run(trainer, self.budget, self.checkpoint, leading, self.team)
         self.finished = position.fraction == 1
         return Training(
             command=self.command,

@@ -26,6 +26,7 @@ class Recipe(Settings):
 
     batch: Annotated[Batch, Field(ge=2)] = 16
     crop: Literal["centre", "random"] = "centre"
+    mirror: Literal["auto", "always", "never"] = "auto"
     critic_steps: Annotated[Count, Field(le=100)] = 5  # for each of the generator's
 
     adversarial: Form = "wasserstein"

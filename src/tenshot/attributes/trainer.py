@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
 from tenshot.attributes.draws import ContrastingDraws, Draw, UniformDraws
+from tenshot.attributes.mirroring import survives_mirroring
 from tenshot.attributes.objective import Batch, objective
 from tenshot.attributes.recipe import FastRecipe, PaperRecipe, Recipe
 from tenshot.hardware import Hardware
@@ -56,6 +57,9 @@ class StarTrainer:
         self.data, self.read, self.recipe, self.hardware = data, read, recipe, hardware
         self.team, self.size, self.seed = team, size, seed
         self.rows = team.share(recipe.batch, "batch")
+        self.mirror = recipe.mirror == "always" or (
+            recipe.mirror == "auto" and survives_mirroring(data.present, read)
+        )
         if isinstance(recipe, FastRecipe):
             self._set_up_fast(recipe)
         else:
@@ -130,6 +134,7 @@ class StarTrainer:
                 self.size,
                 np.random.default_rng((self.seed, 1 + row, step, turn)),
                 centred=self.recipe.crop == "centre",
+                mirror=self.mirror,
             )
             for row in self.rows
         ]
@@ -154,7 +159,6 @@ class StarTrainer:
 
     def _share(self, weights: list[nn.Parameter], own: Gradients) -> dict[str, Tensor]:
         """Give the weights the whole batch's gradients. Returns the whole batch's losses."""
-        gradients, report = own
-        means = self.team.total([*gradients, *report.values()], len(self.rows) / self.recipe.batch)
-        assign(weights, means[: len(weights)])
-        return dict(zip(report, means[len(weights) :], strict=True))
+        gradients, report = self.team.total(own, len(self.rows) / self.recipe.batch)
+        assign(weights, gradients)
+        return report

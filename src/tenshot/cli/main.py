@@ -126,6 +126,35 @@ def train(
     _run_trainer("train", "Training", "steps", context)
 
 
+@app.command()
+def adapt(
+    context: typer.Context,
+    base: Annotated[
+        Path, Argument(help="A model file, or a CycleGAN, CUT or StarGAN generator. Not changed.")
+    ],
+    known: Annotated[Path, Option(metavar="DIR", help="Unedited pictures of the base's own kind.")],
+    new: Annotated[
+        list[Path], Option(metavar="DIR", help="Pictures of a new kind; repeat for each kind.")
+    ],
+    output: options.Output,
+    alpha: Annotated[float | None, Option(metavar="X", help="Scales the edit.")] = None,
+    labels: options.Labels = None,
+    discriminator: options.Discriminator = None,
+    size: options.Size = None,
+    recipe: options.Recipe = "fast",
+    time: options.Time = None,
+    steps: options.Steps = None,
+    seed: options.Seed = 0,
+    config: options.Config = None,
+    resume: options.Resume = False,
+    overwrite: options.Overwrite = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Make a model work on pictures that it never saw (DAI2I), on a CPU in 20 minutes."""
+    _run_trainer("adapt", "Adapting", "steps", context)
+
+
 def _run_trainer(function: str, title: str, unit: str, context: typer.Context) -> None:
     """Call the public function whose arguments are the command's."""
     started = monotonic()  # before the imports that the first use of the API sets off

@@ -65,11 +65,13 @@ class MetaLearner:
             sums = list(map(torch.add, sums, parts)) if sums else parts
             self.latest = learner, episode
             del learner  # so that it is freed before the next is built
-        means = [each / self.recipe.meta_batch for each in self.team.total(sums)]
-        assign(weights, means[: len(weights)])
+        means = [each / self.recipe.meta_batch for each in sums]
+        losses = dict(zip(report, means[len(weights) :], strict=True))
+        gradients, report = self.team.total((means[: len(weights)], losses))
+        assign(weights, gradients)
         # Reptile's step falls to nothing, or the start would be mostly its last tasks.
         descend([self.optimiser], 1 - fraction if self.recipe.meta_gradient == "reptile" else 1)
-        return dict(zip(report, means[len(weights) :], strict=True))
+        return report
 
 
 def meta_gradient(learner: Learner, start: Players, episode: Episode, recipe: Recipe) -> Gradients:

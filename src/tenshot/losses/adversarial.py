@@ -1,4 +1,4 @@
-"""The adversarial term (MT-GAN Eq. 4; StarGAN Eq. 1 and 8)."""
+"""The adversarial term (MT-GAN Eq. 4; StarGAN Eq. 1 and 8; DAI2I Eq. 1 and 2)."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal
@@ -8,6 +8,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 Form = Literal["log", "least-squares", "wasserstein"]
+
+_NORM_OVER_RMS = 7.0  # as in DAI2I's code, and here the same at every picture size and batch
 
 # The cost of calling a picture real, and of calling it fake, from the critic's output
 _COSTS: dict[Form, tuple[Callable[[Tensor], Tensor], Callable[[Tensor], Tensor]]] = {
@@ -32,3 +34,9 @@ def adversarial_loss(
     if weights is not None:
         costs = [cost * weight for cost, weight in zip(costs, weights, strict=True)]
     return torch.stack([cost.mean() for cost in costs]).mean()
+
+
+def norm_loss(scores: Sequence[Tensor], *, real: bool) -> Tensor:
+    """E‖D - 1‖₂ or E‖D‖₂: least squares as DAI2I writes it, with each picture's norm unsquared."""
+    squares = torch.stack([(each - float(real)).square().flatten(1).mean(1) for each in scores])
+    return _NORM_OVER_RMS * (squares.mean(0) + 1e-12).sqrt().mean()

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _MAX_BYTES = 400 * 10**6
 _ALWAYS = 10  # this many are read however long they take
-_CACHED_PIXELS = 300 * 10**6  # counted as squares
+CACHED_PIXELS = 300 * 10**6  # counted as squares
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -42,7 +42,7 @@ def load_examples(
 def cached_reader(find: Callable[[Key], PictureLike], size: int) -> Callable[[Key], Pixels]:
     """For sets too large to load first: each picture is read when it is wanted, at that size."""
 
-    @lru_cache(maxsize=_CACHED_PIXELS // size**2)
+    @lru_cache(maxsize=CACHED_PIXELS // size**2)
     def read(key: Key) -> Pixels:
         return as_picture(find(key), size).flattened()
 

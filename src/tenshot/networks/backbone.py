@@ -4,7 +4,9 @@ It is defined here because it is saved in model files, which must not depend on 
 names, and because translating then does not wait for timm to import.
 """
 
+import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from tenshot.networks.extractors import ImageNetScale
@@ -35,6 +37,7 @@ class Backbone(nn.Module):
     """Features at strides 8, 16 and 32."""
 
     widths = (40, 112, 960)
+    side = 256  # every picture is seen as a square of this many pixels
 
     def __init__(self) -> None:
         super().__init__()
@@ -71,6 +74,12 @@ class Backbone(nn.Module):
         for stage in self.stages:
             features.append(stage(features[-1]))
         return features[1:]
+
+    def cells(self, squares: Tensor) -> Tensor:
+        """All the features at stride 16: (N, 1112, 16, 16)."""
+        fine, middle, coarse = self(squares)
+        coarse = F.interpolate(coarse, scale_factor=2.0, mode="bilinear")
+        return torch.cat([F.avg_pool2d(fine, 2), middle, coarse], dim=1)
 
 
 class _Block(nn.Module):

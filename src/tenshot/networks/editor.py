@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from tenshot.networks.attribute_head import AttributeHead
 from tenshot.networks.critics import Critics
 from tenshot.networks.extractors import VggFeatures
 from tenshot.networks.generator import Generator
@@ -43,10 +44,7 @@ class Editor(Labelled):
         return tile if label is None else self.edit(tile, label.expand(len(tile), -1))
 
     def edit(self, pictures: Tensor, label: Tensor) -> Tensor:
-        height, width = pictures.shape[2:]
-        planes = _switches(label, self.exclusive).expand(-1, -1, height // 2, width // 2)
-        planes = planes.contiguous(memory_format=torch.channels_last)
-        change = self.generator(pictures, planes, pictures[:, :0]).to(pictures.dtype)
+        change = self.generator.steered(pictures, _switches(label, self.exclusive))
         return torch.addcmul(pictures, label.abs().amax(1)[:, None, None, None], change)
 
 
@@ -58,21 +56,15 @@ class EditorCritic(nn.Module):
         self.exclusive = exclusive
         self.vgg = vgg.forward  # not a submodule, since it is neither trained nor saved
         self.patches = Critics(width, 2 * labels)
-        self.attributes = nn.Sequential(
-            nn.Conv2d(VggFeatures.widths[-1], 2 * width, 1),
-            nn.LeakyReLU(0.2),
-            nn.Conv2d(2 * width, 2 * width, 3, padding=1),
-            nn.LeakyReLU(0.2),
-        )
-        self.classify = nn.Linear(2 * width, labels)
+        self.attributes = AttributeHead(width, labels)
 
     def forward(self, pictures: Tensor, label: Tensor) -> tuple[list[Tensor], Tensor]:
         """Each head's (N, 1, h, w), and the attributes' (N, labels) logits."""
-        features, switches = self.vgg(pictures), _switches(label, self.exclusive)
+        features, switches = self.vgg(pictures), _switches(label, self.exclusive)[:, :, None, None]
         realness = self.patches(pictures, features, [switches] * len(Critics.strides))
-        return realness, self.classify(self.attributes(features[-1]).amax((2, 3))).float()
+        return realness, self.attributes(features)
 
 
 def _switches(label: Tensor, exclusive: bool) -> Tensor:
-    """(N, 2 x labels, 1, 1): each label's "on", then its "off". A class is named by "on" alone."""
-    return torch.cat([label, -label * (not exclusive)], dim=1).relu()[:, :, None, None]
+    """(N, 2 x labels): each label's "on", then its "off". A class is named by "on" alone."""
+    return torch.cat([label, -label * (not exclusive)], dim=1).relu()

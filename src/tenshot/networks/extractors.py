@@ -1,10 +1,13 @@
 """Frozen feature extractors. Each takes RGB from -1 to 1, shaped (N, 3, H, W)."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tenshot.networks.pretrained import DINOV2, INCEPTION, VGG16
+from tenshot.networks.pretrained import DINOV2, INCEPTION, VGG16, Weights
 from tenshot.networks.resize import resize
 
 _VGG_SIZE = 3.5  # the root mean square of these layers on photos and paintings is 2 to 4.5
@@ -26,15 +29,25 @@ class ImageNetScale(nn.Module):
 
 
 class VggFeatures(nn.Module):
-    """VGG-16's relu2_2, relu3_2 and relu4_1, at strides 2, 4 and 8, scaled to about 1."""
+    """VGG's layers, scaled to about 1. By default they are at strides 2, 4 and 8."""
 
-    widths = (128, 256, 512)
+    widths = (128, 256, 512)  # of the default layers
 
-    def __init__(self, dtype: torch.dtype) -> None:
+    def __init__(
+        self,
+        dtype: torch.dtype,
+        weights: Weights = VGG16,
+        taps: Sequence[str] = ("relu2_2", "relu3_2", "relu4_1"),
+    ) -> None:
         super().__init__()
-        layers = list(VGG16.network().features[:19])
-        for relu in (3, 15):  # ReLU commutes with max pooling, and has a quarter to do after it
-            layers[relu], layers[relu + 1] = layers[relu + 1], layers[relu]
+        layers = list(weights.network().features)
+        ends = [_relus(layers)[tap] + 1 for tap in taps]
+        self.channels = [layers[end - 2].out_channels for end in ends]
+        layers = layers[: ends[-1]]
+        # ReLU commutes with max pooling, and has a quarter to do after it.
+        for index, layer in enumerate(layers):
+            if isinstance(layer, nn.MaxPool2d) and index not in ends:
+                layers[index - 1], layers[index] = layer, layers[index - 1]
         # ReLU is homogeneous, so the features are scaled in the weights, at no cost a step.
         for layer in layers:
             if isinstance(layer, nn.Conv2d) and layer.bias is not None:
@@ -43,7 +56,7 @@ class VggFeatures(nn.Module):
         self.scale = ImageNetScale()
         # Stored in the compute type, so that autocast does not convert the weights at every step.
         self.stages = nn.ModuleList(
-            nn.Sequential(*layers[start:stop]) for start, stop in ((0, 9), (9, 14), (14, 19))
+            nn.Sequential(*layers[start:stop]) for start, stop in pairwise([0, *ends])
         ).to(dtype)
         self.dtype = dtype
 
@@ -52,6 +65,18 @@ class VggFeatures(nn.Module):
         for stage in self.stages:
             features.append(stage(features[-1]))
         return features[1:]
+
+
+def _relus(layers: Sequence[nn.Module]) -> dict[str, int]:
+    """Where each of VGG's ReLUs is, by its usual name."""
+    found, block, depth = {}, 1, 0
+    for index, layer in enumerate(layers):
+        if isinstance(layer, nn.MaxPool2d):
+            block, depth = block + 1, 0
+        elif isinstance(layer, nn.ReLU):
+            depth += 1
+            found[f"relu{block}_{depth}"] = index
+    return found
 
 
 class DinoTokens(nn.Module):

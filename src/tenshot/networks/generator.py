@@ -57,6 +57,13 @@ class Generator(nn.Module):
         full = F.leaky_relu(doubled(self.coarse(hidden)) + self.fine(inputs), 0.2)
         return self.output(full) + self.mix(doubled(self.gains(hidden)) * inputs)
 
+    def steered(self, pictures: Tensor, code: Tensor) -> Tensor:
+        """With no noise, and one (N, K) in place of the regions at every pixel."""
+        height, width = pictures.shape[2:]
+        planes = code[:, :, None, None].expand(-1, -1, height // 2, width // 2)
+        planes = planes.contiguous(memory_format=torch.channels_last)
+        return self(pictures, planes, pictures[:, :0]).to(pictures.dtype)
+
 
 class _Block(nn.Module):
     def __init__(self, width: int, regions: int) -> None:

@@ -14,23 +14,15 @@ _ALIKE = 0.15  # in RGB from -1 to 1
 class RegionHead(nn.Module):
     """A linear layer on a small frozen backbone. It stands in for DINOv2 in a saved model."""
 
-    side = 256  # every picture is seen as a square of this many pixels
-
     def __init__(self, backbone: Backbone, regions: int) -> None:
         super().__init__()
         self.backbone = backbone
         self.classify = nn.Conv2d(sum(backbone.widths), regions, 1).requires_grad_(False)
 
-    def features(self, squares: Tensor) -> Tensor:
-        """(N, 1112, 16, 16), for pictures that are `side` pixels square."""
-        fine, middle, coarse = self.backbone(squares)
-        coarse = F.interpolate(coarse, scale_factor=2.0, mode="bilinear")
-        return torch.cat([F.avg_pool2d(fine, 2), middle, coarse], dim=1)
-
     def forward(self, pictures: Tensor) -> Tensor:
         """Each region's share of each cell, (N, regions, 64, 64)."""
-        square = resize(pictures, self.side)
-        logits = self.classify(self.features(square)).float()
+        square = resize(pictures, Backbone.side)
+        logits = self.classify(self.backbone.cells(square)).float()
         with torch.autocast(pictures.device.type, enabled=False):
             return _snapped_to_edges(resize(logits, 2 * logits.shape[2]).softmax(1), square)
 

@@ -83,13 +83,19 @@ class StarGan(Labelled):
         """The label that the picture's central square has. With no critic, every label is off."""
         if self.critic is None:
             return (picture.new_full((len(picture), len(self.labels)), -1),)
-        height, width = picture.shape[2:]
-        side = min(height, width)
-        top, left = (height - side) // 2, (width - side) // 2
-        square = resize(picture[:, :, top : top + side, left : left + side], self.size)
-        _, logits = self.critic(square)
+        logits = self.read(picture)
         present = F.one_hot(logits.argmax(1), len(self.labels)) if self.exclusive else logits > 0
         return (2 * present.to(picture.dtype) - 1,)
+
+    def read(self, pictures: Tensor) -> Tensor:
+        """The critic's (N, labels) logits for the central square."""
+        assert self.critic is not None
+        height, width = pictures.shape[2:]
+        side = min(height, width)
+        top, left = (height - side) // 2, (width - side) // 2
+        return self.critic(resize(pictures[:, :, top : top + side, left : left + side], self.size))[
+            1
+        ]
 
     def forward(
         self, tile: Tensor, context: Context, origin: Origin = (0, 0), label: Tensor | None = None

@@ -25,6 +25,10 @@ class Stored(nn.Module, ABC):
     def settings(self) -> dict[str, Any]:
         """The constructor's arguments, as JSON values."""
 
+    def blueprint(self) -> dict[str, Any]:
+        """All that it takes to build the network again."""
+        return {"name": self.architecture, "version": self.version, "settings": self.settings()}
+
 
 def as_saved(network: Network) -> Network:
     """A frozen copy whose weights are rounded to half precision, in which a file holds them."""

@@ -8,10 +8,11 @@ import torch
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from torch import Tensor
+from torch import Tensor, nn
 
 from tenshot import __version__
 from tenshot.errors import TenshotError, first_problem
+from tenshot.networks.adapted import Adapted
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.editor import Editor
 from tenshot.networks.painter import Painter
@@ -20,6 +21,7 @@ from tenshot.networks.stargan import StarGan
 from tenshot.networks.starts import PainterPlayers, ResnetPlayers
 from tenshot.networks.stored import Stored
 from tenshot.networks.translator import Translator
+from tenshot.networks.wrapped import Wrapped
 from tenshot.outputs import write_atomically
 from tenshot.storage.card import FORMAT_VERSION, Architecture, Card, Training
 from tenshot.storage.checkpoints import is_checkpoint
@@ -33,6 +35,8 @@ _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
         Editor,
         StarGan,
         CycleGan,
+        Adapted,
+        Wrapped,
         PainterPlayers,
         ResnetPlayers,
     )
@@ -43,9 +47,7 @@ _CARD = "tenshot"
 def describe(forward: Stored, reverse: Stored | None, training: Training | None) -> Card:
     return Card(
         tenshot_version=__version__,
-        architecture=Architecture(
-            name=forward.architecture, version=forward.version, settings=forward.settings()
-        ),
+        architecture=Architecture(**forward.blueprint()),
         size=forward.size,
         labels=forward.labels,
         reversible=reverse is not None,
@@ -67,19 +69,36 @@ def write_model(path: Path, card: Card, forward: Stored, reverse: Stored | None)
 
 
 def read_model(
-    path: Path, labels: Sequence[str] | None = None, discriminator: Path | None = None
+    path: Path,
+    labels: Sequence[str] | None = None,
+    discriminator: Path | None = None,
+    module: nn.Module | None = None,
 ) -> tuple[Card, Translator, Translator | None]:
-    card, forward, reverse = read_networks(path, labels, discriminator)
+    card, forward, reverse = read_networks(path, labels, discriminator, module)
     if not isinstance(forward, Translator):
         raise TenshotError(f"{path} is a start, which cannot translate; give it to learn --init.")
+    wraps = any(isinstance(each, Wrapped) for each in forward.modules())
+    if wraps and module is None:
+        raise TenshotError(
+            f"{path} was adapted from a Python module, whose code no model file holds; "
+            "open it in Python with tenshot.load(path, base=module)."
+        )
+    if module is not None and not wraps:
+        raise TenshotError(f"{path} was not adapted from a Python module; drop base.")
     assert isinstance(reverse, Translator | None)
     return card, forward, reverse
 
 
 def read_networks(
-    path: Path, labels: Sequence[str] | None = None, discriminator: Path | None = None
+    path: Path,
+    labels: Sequence[str] | None = None,
+    discriminator: Path | None = None,
+    module: nn.Module | None = None,
 ) -> tuple[Card, Stored, Stored | None]:
-    """A model, a start, or a checkpoint. `labels` and `discriminator` are for StarGAN's."""
+    """A model, a start, or a checkpoint. `labels` and `discriminator` are for StarGAN's.
+
+    `module` is the code of a `Wrapped` base.
+    """
     if not path.is_file():
         raise TenshotError(f"{path} is not a file; give a model that tenshot wrote.")
     if is_checkpoint(path):
@@ -96,15 +115,16 @@ def read_networks(
             "copy it again, or give a .safetensors file that tenshot wrote."
         ) from error
     weights = _under("forward.", tensors)
-    forward = _build(card.architecture, weights, path)
+    forward = _build(card.architecture, weights, path, module)
     if not card.reversible:
         return card, forward, None
-    return card, forward, _build(card.architecture, weights | _under("reverse.", tensors), path)
+    weights |= _under("reverse.", tensors)
+    return card, forward, _build(card.architecture, weights, path, module)
 
 
 def _compact(tensor: Tensor) -> Tensor:
     """In half precision, if that loses nothing."""
-    tensor = tensor.cpu().contiguous()
+    tensor = tensor.cpu().clone(memory_format=torch.contiguous_format)  # and untie shared weights
     fits = tensor.is_floating_point() and torch.equal(tensor.half().to(tensor.dtype), tensor)
     return tensor.half() if fits else tensor
 
@@ -131,23 +151,45 @@ def _card(text: str | None, path: Path) -> Card:
         raise _damaged(path, "its card cannot be read") from error
 
 
-def _build(architecture: Architecture, weights: dict[str, Tensor], path: Path) -> Stored:
+def _build(
+    architecture: Architecture, weights: dict[str, Tensor], path: Path, module: nn.Module | None
+) -> Stored:
+    try:
+        # Not built on the meta device, whose first use costs a second of imports.
+        with torch.random.fork_rng(devices=[]):
+            network = _construct(architecture, path, module)
+        for name, part in network.named_modules():
+            if isinstance(part, Wrapped) and module is None:  # it can still be described
+                weights = {key: each for key, each in weights.items() if not key.startswith(name)}
+        network.load_state_dict(weights)
+    except (TypeError, ValueError, RuntimeError) as error:
+        if module is not None:
+            raise TenshotError(
+                f"The weights in {path} do not fit this base; give the module that was adapted."
+            ) from error
+        raise _damaged(path, "its weights do not fit its architecture") from error
+    if not all(tensor.isfinite().all() for tensor in weights.values()):
+        raise _damaged(path, "it has non-finite weights")
+    return network.eval().requires_grad_(False)
+
+
+def _construct(architecture: Architecture, path: Path, module: nn.Module | None) -> Stored:
     kind = _ARCHITECTURES.get((architecture.name, architecture.version))
     if kind is None:
         raise TenshotError(
             f"{path} has the unknown architecture {architecture.name!r}, "
             f"version {architecture.version}; upgrade tenshot."
         )
-    try:
-        # Not built on the meta device, whose first use costs a second of imports.
-        with torch.random.fork_rng(devices=[]):
-            network = kind(**architecture.settings)
-        network.load_state_dict(weights)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise _damaged(path, "its weights do not fit its architecture") from error
-    if not all(tensor.isfinite().all() for tensor in weights.values()):
-        raise _damaged(path, "it has non-finite weights")
-    return network.eval().requires_grad_(False)
+    settings = dict(architecture.settings)
+    if kind is Adapted:
+        settings["base"] = _construct(
+            Architecture.model_validate(settings.get("base")), path, module
+        )
+        if not isinstance(settings["base"], Translator):
+            raise TypeError("A start cannot be a base")
+    if kind is Wrapped:
+        settings["module"] = module
+    return kind(**settings)
 
 
 def _damaged(path: Path, reason: str) -> TenshotError:

@@ -16,6 +16,7 @@ Batch = Annotated[Count, Field(le=256)]
 Width = Annotated[Count, Field(le=MAX_WIDTH)]
 ResnetWidth = Annotated[Count, Field(le=MAX_RESNET_WIDTH)]
 Blocks = Annotated[Count, Field(le=MAX_BLOCKS)]
+Budgets = dict[str, tuple[int, None] | tuple[None, float]]
 
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -26,4 +27,5 @@ class Settings:
 
     size: ClassVar[int]  # unless `--size` is given
     # For each command: its steps or its seconds, unless `--steps` or `--time` is given
-    budgets: ClassVar[dict[str, tuple[int, None] | tuple[None, float]]]
+    budgets: ClassVar[Budgets]
+    gpu_budgets: ClassVar[Budgets] = {}  # where they differ

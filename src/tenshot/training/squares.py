@@ -8,7 +8,12 @@ from tenshot.networks.resize import resize
 
 
 def random_square(
-    picture: Pixels, size: int, random: np.random.Generator, *, centred: bool = False
+    picture: Pixels,
+    size: int,
+    random: np.random.Generator,
+    *,
+    centred: bool = False,
+    mirror: bool = True,
 ) -> Tensor:
     """(1, 3, size, size), mirrored half of the time. A smaller picture is enlarged."""
     side = min(size, *picture.shape[:2])
@@ -17,5 +22,5 @@ def random_square(
         for whole in picture.shape[:2]
     )
     square = to_tensor(picture[top : top + side, left : left + side])
-    square = square.flip(3) if random.random() < 0.5 else square
+    square = square.flip(3) if random.random() < 0.5 and mirror else square
     return square if side == size else resize(square, size)

@@ -2,14 +2,13 @@
 
 import atexit
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import torch
-from torch import Tensor
 
 from tenshot.errors import TenshotError
+from tenshot.training.replay import Gradients
 
 Value = TypeVar("Value")
 
@@ -48,15 +47,18 @@ class Team:
             )
         return range(self.rank, count, self.size)
 
-    def total(self, tensors: Sequence[Tensor], weight: float = 1.0) -> list[Tensor]:
+    def total(self, own: Gradients, weight: float = 1.0) -> Gradients:
         """The sums over all processes. A process's `weight` is its share of the whole."""
         if self.size == 1:
-            return list(tensors)
+            return own
         from accelerate.utils import reduce
 
+        gradients, losses = own
+        tensors = [*gradients, *losses.values()]
         flat = reduce(weight * torch.cat([each.flatten() for each in tensors]), "sum")
         parts = flat.split([each.numel() for each in tensors])
-        return [part.view(each.shape) for part, each in zip(parts, tensors, strict=True)]
+        sums = [part.view(each.shape) for part, each in zip(parts, tensors, strict=True)]
+        return sums[: len(gradients)], dict(zip(losses, sums[len(gradients) :], strict=True))
 
     def gathered(self, value: Value) -> list[Value]:
         """Every process's value, the leader's first."""

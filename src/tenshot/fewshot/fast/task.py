@@ -19,12 +19,12 @@ from tenshot.networks.extractors import DinoTokens, VggFeatures
 from tenshot.networks.pretrained import DINOV2, MOBILENET, VGG16
 from tenshot.networks.region_head import RegionHead
 from tenshot.networks.resize import resize
+from tenshot.training.ridge import ridge
 
 DOWNLOADS = (VGG16, DINOV2, MOBILENET)
 
 _STUDIED = 20  # the pictures of a side that regions and scope are found from
 _VIEWS = 40  # the pictures, and random views of them, that a region head is fitted on
-_RIDGE = 0.3
 
 
 class Extractors:
@@ -111,7 +111,7 @@ def canonical_order(scope: Scope, evidence: Sequence[Evidence]) -> Tensor:
 
 
 def _squares(pictures: Iterable[Pixels]) -> Iterable[Tensor]:
-    return (resize(to_tensor(thinned(picture, 2**20)), RegionHead.side) for picture in pictures)
+    return (resize(to_tensor(thinned(picture, 2**20)), Backbone.side) for picture in pictures)
 
 
 def _distil(
@@ -127,16 +127,9 @@ def _distil(
         0, 1
     )
     head = RegionHead(extractors.backbone, wanted.shape[1])
-    features = _patches(extractors.hardware.run(head.features, squares + views)).flatten(0, 1)
-
-    mean, deviation = features.mean(0), features.std(0)
-    deviation += 0.1 * deviation.mean() + 1e-6  # so that nearly dead channels are not amplified
-    features = (features - mean).div_(deviation)
-    covariance = features.T @ features / len(features) + _RIDGE * torch.eye(len(mean))
-    weight = torch.linalg.solve(covariance, features.T @ wanted / len(features)).T / deviation
-    head.classify.load_state_dict(
-        {"weight": weight[:, :, None, None], "bias": wanted.mean(0) - weight @ mean}
-    )
+    features = _patches(extractors.hardware.run(head.backbone.cells, squares + views)).flatten(0, 1)
+    weight, bias = ridge(features, wanted)
+    head.classify.load_state_dict({"weight": weight[:, :, None, None], "bias": bias})
     extractors.hardware.place(head)
     return head
 

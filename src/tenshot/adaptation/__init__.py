@@ -1,0 +1,1 @@
+"""DAI2I: a frozen translator, adapted to pictures that it never saw."""

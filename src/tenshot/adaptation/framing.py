@@ -1,0 +1,109 @@
+"""Deciding whether new pictures must be framed like the known ones, and learning to frame them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from tenshot.adaptation.batches import KNOWN, Domains
+from tenshot.hardware import Hardware
+from tenshot.media.examples import CACHED_PIXELS
+from tenshot.media.picture import Pixels, to_pixels, to_tensor
+from tenshot.networks.adapted import ADAPTED_SIZES, square_side
+from tenshot.networks.backbone import Backbone
+from tenshot.networks.extractors import DinoTokens
+from tenshot.networks.framer import GRID, Framer, cut_out, letterboxed
+from tenshot.networks.resize import resize
+from tenshot.networks.stored import as_saved
+from tenshot.training.ridge import ridge
+
+_KNOWN_PICTURES, _NEW_PICTURES = 32, 192  # the latter over all new domains
+_FEWEST = 4
+# The mean cosine between two pictures' tokens in one cell. Sets of faces have 0.3 to 0.6, and
+# horses, landscapes and facades 0.1 to 0.2.
+_ALIGNED = 0.24
+_MISFRAMED = 0.08  # of a side: how far a set's typical frame must be from its central square
+
+
+@dataclass(frozen=True)
+class Framing:
+    framer: Framer
+    size: int  # the short side at which a typical frame has as many pixels as the base takes
+
+
+def find_framing(domains: Domains, size: int, hardware: Hardware) -> Framing | None:
+    """None if the known pictures share no framing, or if the new ones have it already."""
+    if domains.counts[KNOWN] < _FEWEST:
+        return None
+    dino = DinoTokens()
+    hardware.place(dino)
+
+    def tokens(squares: Sequence[Tensor]) -> Tensor:
+        """Less the domain's mean, which leaves "eye" or "mouth" and removes "cat" or "pencil"."""
+        found = hardware.run(dino, squares)
+        return F.normalize(found - found.mean((0, 1)), dim=2)
+
+    known = tokens([_central(each) for each in _sample(domains, KNOWN, _KNOWN_PICTURES, size)])
+    mean = known.mean(0)  # (cells, 384)
+    agreement = mean.square().sum(1, keepdim=True)
+    if (len(known) * agreement.mean() - 1) / (len(known) - 1) < _ALIGNED:
+        return None
+
+    framer = Framer(Backbone.pretrained())
+    hardware.place(framer)
+    template = mean * agreement  # eyes and mouths count, and backgrounds do not
+    directions = torch.linalg.svd(template, full_matrices=False).Vh[: Framer.width].T
+    framer.template.copy_((template @ directions).T.unflatten(1, (GRID, GRID)))
+    kinds = range(1, len(domains.counts))
+    count = min(64, max(_FEWEST, _NEW_PICTURES // len(kinds)))
+    samples = [_sample(domains, kind, count, 2 * size) for kind in kinds]
+    squares = [list(map(letterboxed, sample)) for sample in samples]
+    wanted = torch.cat([tokens(each) for each in squares]) @ directions
+    cells = hardware.run(framer.backbone.cells, (one for each in squares for one in each))
+    weight, bias = ridge(cells.movedim(1, -1).flatten(0, 2), wanted.flatten(0, 1))
+    framer.describe.load_state_dict({"weight": weight[:, :, None, None], "bias": bias})
+    framer = as_saved(framer)
+
+    # For each domain: how far its frames are from the middle, and their sides, in short sides
+    frames = [torch.cat([_relative_frame(framer, each, hardware) for each in s]) for s in samples]
+    central = torch.tensor([0.0, 0.0, 1.0])
+    if all((each - central).abs().sum(1).median() < _MISFRAMED for each in frames):
+        return None
+    side = min(1.0, *(float(each[:, 2].median()) for each in frames))
+    return Framing(framer, min(round(size / side), ADAPTED_SIZES[-1]))
+
+
+def framed(domains: Domains, framing: Framing, hardware: Hardware) -> Domains:
+    """The same domains, with each new picture cut to its frame as the model will cut it."""
+
+    @lru_cache(maxsize=CACHED_PIXELS // framing.size**2)
+    def read(domain: int, index: int, size: int) -> Pixels:
+        if domain == KNOWN:
+            return domains.read(domain, index, size)
+        pixels = domains.read(domain, index, framing.size)
+        picture = to_tensor(pixels)
+        square = cut_out(picture, hardware.run(framing.framer, [picture]), square_side(size))
+        return to_pixels(square, pixels.dtype)
+
+    return Domains(domains.counts, read)
+
+
+def _sample(domains: Domains, domain: int, count: int, size: int) -> list[Tensor]:
+    chosen = np.random.default_rng(0).permutation(domains.counts[domain])[:count]
+    return [to_tensor(domains.read(domain, int(index), size)) for index in chosen]
+
+
+def _central(picture: Tensor) -> Tensor:
+    side = min(picture.shape[2:])
+    top, left = ((whole - side) // 2 for whole in picture.shape[2:])
+    return resize(picture[:, :, top : top + side, left : left + side], 224)
+
+
+def _relative_frame(framer: Framer, picture: Tensor, hardware: Hardware) -> Tensor:
+    height, width = picture.shape[2:]
+    frame = hardware.run(framer, [picture]) - torch.tensor([height / 2, width / 2, 0])
+    return frame / min(height, width)

@@ -1,0 +1,134 @@
+"""`adapt`: a frozen translator, for pictures unlike those that it was trained on."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain
+from pathlib import Path
+
+from tenshot.adaptation.batches import Domains
+from tenshot.adaptation.preview import stages_sheet
+from tenshot.adaptation.recipe import RECIPES
+from tenshot.adaptation.trainer import AdaptationTrainer, downloads_of
+from tenshot.api.base import Base, as_base, check_module, weights_digest
+from tenshot.api.model import Model
+from tenshot.api.run import Run
+from tenshot.errors import TenshotError
+from tenshot.media.examples import cached_reader, names_digest
+from tenshot.media.picture import Picture
+from tenshot.media.values import Location, PictureLike, Pictures, files_among, listed
+from tenshot.networks.adapted import ADAPTED_SIZES, square_side
+from tenshot.networks.wrapped import Wrapped
+from tenshot.progress import Watcher
+from tenshot.storage.model_file import describe
+from tenshot.training.config import Config
+from tenshot.training.seeding import seeded
+from tenshot.training.team import Team
+
+_MAX_ALPHA = 10
+
+
+def adapt(
+    base: Base,
+    output: Location | None = None,
+    *,
+    known: Pictures,
+    new: Pictures | Sequence[Pictures],
+    alpha: float | None = None,
+    labels: str | Sequence[str] | None = None,
+    discriminator: Location | None = None,
+    size: int | None = None,
+    recipe: str = "fast",
+    time: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    config: Config = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str = "auto",
+    precision: str = "auto",
+    on_progress: Watcher | None = None,
+    started: float | None = None,
+) -> Model:
+    """Make `base` work on `new` pictures, with no example of the result.
+
+    `base` is a model, a file that `load` opens, or a differentiable `nn.Module` that maps
+    (N, 3, H, W) from -1 to 1 to the same; it is left as it is. `known` holds unedited pictures of
+    the base's own kind. `new` is one set of pictures, or a list of sets, one for each kind. `alpha`
+    scales the edit. `size` is the base's unless given. `labels` and `discriminator` are as in
+    `load`; a module with `labels` is also given (N, labels), of 1 for on, -1 for off and 0.
+    The other arguments are as in `learn`.
+    """
+    frozen = as_base(base, labels, discriminator)
+    if size is None and frozen.size is not None and frozen.size not in ADAPTED_SIZES:
+        raise TenshotError(
+            f"The base works at {frozen.size} px, over the {ADAPTED_SIZES[-1]} that can be "
+            "adapted; give a smaller --size."
+        )
+    run = Run(
+        "adapt",
+        RECIPES,
+        output,
+        sizes=ADAPTED_SIZES,
+        size=frozen.size if size is None else size,
+        recipe=recipe,
+        time=time,
+        steps=steps,
+        seed=seed,
+        config=config,
+        resume=resume,
+        overwrite=overwrite,
+        device=device,
+        precision=precision,
+        started=started,
+        team=Team.join(device),
+    )
+    if alpha is not None:
+        if not 0 < alpha <= _MAX_ALPHA:
+            raise TenshotError(f"--alpha is {alpha:g}; give more than 0, and {_MAX_ALPHA} at most.")
+        run.recipe = replace(run.recipe, alpha=float(alpha))
+    if isinstance(frozen, Wrapped):
+        check_module(frozen, square_side(run.size), run.hardware)
+
+    sets = [listed(known, "known"), *(listed(each, "new") for each in _kinds(new))]
+    files, counts = files_among([*chain(*sets)]), list(map(len, sets))
+    run.check(files, base, discriminator)
+    run.prepare(
+        {"BASE": weights_digest(frozen), "pictures": [names_digest(files), *counts]},
+        downloads_of(run.recipe),
+        f"Adapting from {counts[0]} known to {' and '.join(map(str, counts[1:]))} new pictures "
+        f"at {run.size} px",
+    )
+
+    def find(key: tuple[int, int]) -> PictureLike:
+        return sets[key[0]][key[1]]
+
+    reader = cache(partial(cached_reader, find))  # one for each size
+    domains = Domains(counts, lambda domain, index, size: reader(size)((domain, index)))
+    with seeded(seed):
+        trainer = AdaptationTrainer(
+            frozen, domains, run.recipe, run.hardware, run.team, run.size, seed
+        )
+
+    def sheet() -> Picture:
+        return stages_sheet(trainer.translator(), trainer.batches, run.hardware)
+
+    pictures = {"known": counts[0]} | {f"new {n}": count for n, count in enumerate(counts[1:], 1)}
+    training = run.train(trainer, pictures, on_progress, preview=sheet)
+    translator = trainer.translator()
+    model = Model(describe(translator, None, training), translator, None, run.hardware)
+    run.write(model, sheet)
+    return model
+
+
+def _kinds(new: Pictures | Sequence[Pictures]) -> list[Pictures]:
+    """A sequence that holds a folder or a list is several sets. Any other value is one."""
+    if isinstance(new, str | os.PathLike):
+        return [new]
+    several = [
+        isinstance(each, list | tuple)
+        or (isinstance(each, str | os.PathLike) and Path(each).is_dir())
+        for each in new
+    ]
+    return list(new) if any(several) else [new]  # type: ignore[arg-type, list-item]

@@ -1,0 +1,64 @@
+"""From what a caller gives as `adapt`'s base to a translator."""
+
+import copy
+import hashlib
+from collections.abc import Sequence
+
+import torch
+from torch import nn
+
+from tenshot.adaptation.edits import edit_labels
+from tenshot.api.model import Model, load
+from tenshot.errors import TenshotError
+from tenshot.hardware import Hardware
+from tenshot.media.values import Location
+from tenshot.names import separated
+from tenshot.networks.translator import Translator
+from tenshot.networks.wrapped import Wrapped
+
+Base = Model | nn.Module | Location
+
+
+def as_base(
+    base: Base, labels: str | Sequence[str] | None, discriminator: Location | None
+) -> Translator:
+    """A copy, so that the caller's own is never moved, frozen or changed."""
+    if not isinstance(base, Model | nn.Module):
+        return load(base, labels=labels, discriminator=discriminator, device="cpu").translator()
+    module = base.translator() if isinstance(base, Model) else base
+    if discriminator is not None or (labels is not None and isinstance(module, Translator)):
+        raise TenshotError("This base is loaded already; give labels and discriminator to load.")
+    if isinstance(module, Translator):
+        return copy.deepcopy(module)
+    return Wrapped(() if labels is None else separated(labels), module)
+
+
+def check_module(base: Wrapped, side: int, hardware: Hardware) -> None:
+    """Try a caller's module once, so that a misfit is named before any training."""
+    hardware.place(base.eval())
+    pictures = hardware.send(torch.zeros(2, 3, side, side)).requires_grad_()
+    wanted = f"(N, 3, {side}, {side})" + f" and (N, {len(base.labels)})" * bool(base.labels)
+    try:
+        with hardware.autocast():
+            result = base.requires_grad_(False).whole(
+                pictures, hardware.send(edit_labels(base)[:1])
+            )
+    except Exception as error:  # the caller's code may raise anything
+        raise TenshotError(
+            f"The base fails on {wanted} ({type(error).__name__}: {error}); "
+            "it must take that and return the edited pictures."
+        ) from error
+    if result.shape != pictures.shape:
+        raise TenshotError(
+            f"The base turns {tuple(pictures.shape)} into {tuple(result.shape)}; "
+            "it must keep the shape."
+        )
+    if not result.requires_grad:
+        raise TenshotError("No gradient passes through the base; drop its no_grad or detach.")
+
+
+def weights_digest(base: Translator) -> str:
+    digest = hashlib.sha256()
+    for tensor in base.state_dict().values():
+        digest.update(tensor.cpu().flatten().view(torch.uint8).numpy().tobytes())
+    return digest.hexdigest()

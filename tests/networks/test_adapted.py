@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import torch
+from pictures import exported, scene
+from torch import nn
+
+from tenshot.media.picture import to_tensor
+from tenshot.networks.adapted import Adapted
+from tenshot.networks.framer import GRID, best_frames, cut_out, pasted
+from tenshot.networks.wrapped import Wrapped
+
+
+class Dot(nn.Module):
+    def forward(self, pictures):
+        dot = torch.zeros(32, 32)
+        dot[14:18, 14:18] = 0.5
+        return pictures + dot
+
+
+def random_adapted(base, framed_size=None):
+    torch.manual_seed(0)
+    adapted = Adapted(Wrapped([], base), 32, "unet", [8] * 4, 4, True, True, True, framed_size)
+    for weight in adapted.bridge.parameters():
+        weight.data += 0.03 * torch.randn_like(weight)
+    return adapted.eval().requires_grad_(False)
+
+
+def test_a_picture_changes_only_around_the_bases_edit():
+    picture = to_tensor(scene(0, 32, 32))
+    changed = (random_adapted(Dot()).whole(picture) != picture).any(1)[0]
+    assert changed[14:18, 14:18].all()
+    changed[11:21, 11:21] = False
+    assert not changed.any()
+
+
+def test_a_frame_is_cut_out_and_its_change_is_pasted_back_in_place():
+    picture, frame = to_tensor(scene(0, 60, 90)), torch.tensor([[26.0, 56.0, 32.0]])
+    assert torch.allclose(cut_out(picture, frame, 32), picture[:, :, 10:42, 40:72], atol=1e-6)
+    change = pasted(cut_out(picture, frame, 16), frame, 0 * picture)
+    assert (change - picture)[:, :, 14:38, 44:68].abs().max() < 0.02
+    change[:, :, 10:42, 40:72] = 0
+    assert not change.any()
+
+
+def test_the_template_is_found_where_it_was_put():
+    template = to_tensor(scene(0, GRID, GRID))
+    template -= template.mean((2, 3), keepdim=True)
+    cells = pasted(template, torch.tensor([[10.0, 6.0, 9.6]]), 0 * template)
+    found = best_frames(cells, template[0])[0].tolist()
+    assert found == pytest.approx([10 / 16 - 0.5, 6 / 16 - 0.5, 0.6], abs=0.06)
+
+
+def test_one_onnx_file_serves_every_height_and_width(tmp_path):
+    adapted = random_adapted(Dot(), framed_size=48)
+    adapted.framer.template.normal_()
+    run = exported(adapted, tmp_path / "adapted.onnx")
+    for size in [(48, 48), (101, 48)]:
+        picture = to_tensor(scene(1, *size))
+        wanted = adapted.whole(picture)
+        assert (
+            np.abs(run(picture) - wanted.numpy()).max() < 2 / 255 < (wanted - picture).abs().max()
+        )
