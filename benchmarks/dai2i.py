@@ -14,6 +14,9 @@ from tenshot.media.files import write_picture
 from tenshot.media.picture import Pixels
 from tenshot.media.sheet import contact_sheet
 
+# As in the authors' code. A short run has no time to train the classifier first.
+AS_RUN = {"classifier": "alongside", "warm_up": 0.0}
+
 
 @dataclass(frozen=True)
 class Size:
@@ -41,11 +44,11 @@ SIZES = {
         "fast",
         (25, 49, 153, 193),  # a closer crop leaves the mouth more of the 64 pixels
         main={"time": 1200},
-        short={"steps": 1000},
+        short={"steps": 600},
         cyclegan={"width": 32, "critic_width": 32, "blocks": 4, "batch": 4},
         base_steps=7000,
         class_steps=4500,
-        view_steps=3000,
+        view_steps=2500,
         base_config={"classification": 0.5},
         class_config={"classification": 0.05, "change": 0.5, "cycle": 0.5},
     ),
@@ -92,7 +95,7 @@ class Study:
         self, name: str, base: tenshot.Model, recipe: str = "", config: Mapping = {}, **options
     ) -> tenshot.Model:
         recipe = recipe or self.size.recipe
-        config = {**config, "extractor": self.extractor} if recipe == "paper" else config
+        config = {**AS_RUN, **config, "extractor": self.extractor} if recipe == "paper" else config
         return self.model(name, tenshot.adapt, base, recipe=recipe, config=config, **options)
 
     def remembered(self, name: str, compute: Callable[[], object]):

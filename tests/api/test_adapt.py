@@ -40,36 +40,40 @@ def disc(seed, colour):
     return np.where(inside[..., None], colour, 110).astype(np.uint8), inside
 
 
-class GreensRed(nn.Module):
-    """Adds green to whatever is red, and so does nothing to blue."""
+STRIPES = np.arange(32) // 4 % 2 == 0
+
+
+class StripesRed(nn.Module):
+    """Darkens stripes on whatever is red, and so does nothing to blue."""
 
     def forward(self, pictures):
         red, _, blue = pictures.split(1, dim=1)
-        return pictures + (red - blue).clamp(0, 1) * torch.tensor([0, 0.6, 0]).view(3, 1, 1)
+        return pictures - 0.4 * (red - blue).clamp(0, 1) * torch.from_numpy(STRIPES)
 
 
 @pytest.mark.parametrize(
     "options",
     [
-        tiny(framing=False) | {"steps": 120},
-        tiny("paper", learning_rate=3e-3, critic_learning_rate=3e-3) | {"steps": 150},
+        tiny(framing=False) | {"steps": 80},
+        tiny("paper", learning_rate=3e-3, critic_learning_rate=3e-3) | {"steps": 120},
     ],
     ids=["fast", "paper"],
 )
 def test_an_edit_for_red_discs_comes_to_work_on_blue_ones(options):
     known, new = ([disc(seed, colour)[0] for seed in range(16)] for colour in (RED, BLUE))
-    model = tenshot.adapt(GreensRed(), known=known, new=new, **options)
+    model = tenshot.adapt(StripesRed(), known=known, new=new, **options)
     picture, inside = disc(99, BLUE)
-    assert torch.equal(GreensRed()(to_tensor(picture)), to_tensor(picture))
+    assert torch.equal(StripesRed()(to_tensor(picture)), to_tensor(picture))
     result = model.translate(picture).astype(float)
-    gain = result[..., 1] - picture[..., 1]
-    assert gain[inside].mean() > 20 and gain[inside].mean() > 2 * np.abs(gain[~inside]).mean()
+    change = (result - picture).mean(2)
+    depth = change[inside & ~STRIPES].mean() - change[inside & STRIPES].mean()
+    assert depth > 15 and depth > 2 * np.abs(change[~inside]).mean()
     red, _, blue = result[inside].mean(0)
     assert blue > red + 40
 
 
 def own_module():
-    """In training mode, with running statistics, dropout, and a view that needs the usual layout."""
+    """In training mode, with running statistics, dropout, and a `view` of its features."""
 
     class Own(nn.Sequential):
         def forward(self, pictures, label):
@@ -128,7 +132,7 @@ def test_a_model_from_a_module_says_what_it_needs(pictures, model_file, tmp_path
 
 def test_a_stargan_checkpoint_keeps_its_labels_and_discriminator(data, pictures):
     folder = data / "checkpoints"
-    files = {"base": folder / "stargan_G.ckpt", "discriminator": folder / "stargan_D.ckpt"}
+    files = {"base": folder / "stargan-G.ckpt", "discriminator": folder / "stargan-D.ckpt"}
     model = tenshot.adapt(**files, labels="a,b,c,d,e", **pictures, **tiny())
     assert model.translate(scene(0), to="c").shape == (64, 64, 3)
 

@@ -70,8 +70,8 @@ def test_gradients_match_finite_differences(loss):
 
 def test_the_norm_is_unsquared_and_taken_for_each_picture():
     scores = [torch.tensor([[4.0, 4.0], [1.0, 1.0]])]  # off by 3, and right
-    assert norm_loss(scores, real=True) == pytest.approx(7 * (3 + 0) / 2, rel=1e-5)
-    assert norm_loss(scores, real=False) == pytest.approx(7 * (4 + 1) / 2)
+    assert norm_loss(scores, real=True) == pytest.approx(70 * (3 + 0) / 2, rel=1e-5)
+    assert norm_loss(scores, real=False) == pytest.approx(70 * (4 + 1) / 2)
 
 
 def test_adaptation_loss_is_minus_log_of_the_belief_in_each_pictures_own_edit():

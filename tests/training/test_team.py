@@ -45,7 +45,7 @@ name = "fast"
 tenshot.train(tasks, f"{{out}}/fast", config=slow | dict(widths=[8] * 4, batch=4), **shared)
 name = "adapt"
 config = slow | dict(widths=[8] * 4, kernel_learning_rate=1e-12, batch=3, framing=False)
-pictures = dict(known=f"{{tasks}}/red/trainA", new=[f"{{tasks}}/dim/trainB", f"{{tasks}}/red/trainB"])
+pictures = dict(known=f"{{tasks}}/red", new=[f"{{tasks}}/dim", f"{{tasks}}/green"])
 torch.manual_seed(0)
 tenshot.adapt(torch.nn.Conv2d(3, 3, 1), f"{{out}}/adapt", config=config, **pictures, **shared)
 torch.save(updates, f"{{out}}.pt")

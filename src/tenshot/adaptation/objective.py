@@ -59,7 +59,7 @@ class Objective:
         needed = recipe.feature_reconstruction or recipe.analogy_from == "reconstruction"
         of_rebuilt = self.features(rebuilt) if needed else []
         if recipe.feature_reconstruction:
-            terms["feature_reconstruction"] = F.l1_loss(of_rebuilt[0].float(), of_new[0].float())
+            terms["feature_reconstruction"] = F.l1_loss(of_rebuilt[0], of_new[0])
 
         if editing:
             edited = adapted.edit(as_known, self.labels[batch.edits])  # Â⁺

@@ -81,7 +81,7 @@ class FastRecipe(Recipe):
     widths: tuple[Width, Width, Width, Width] = (32, 48, 96, 96)
     style: StyleWidth = 16
     styled_adapter: Switch = True
-    warm_up: Decay = 0.3
+    warm_up: Decay = 0.25
 
     framing: Switch = True
     through_base: Switch = True
@@ -92,13 +92,14 @@ class FastRecipe(Recipe):
 
     adversarial: Adversarial = "log"
     gan: Weight = 1.0
-    adaptation: Weight = 0.1
+    adaptation: Weight = 0.15
     reconstruction: Weight = 3.0
     analogy: Weight = 3.0
 
+    alpha: Weight = 1.5
     analogy_form: Literal["l1", "matched"] = "matched"
     fixed_analogy: Switch = True
-    unedited: Weight = 0.1
+    unedited: Weight = 0.15
     noise: Weight = 0.04
 
     learning_rate: Rate = 1e-3

@@ -35,14 +35,12 @@ def as_base(
 
 def check_module(base: Wrapped, side: int, hardware: Hardware) -> None:
     """Try a caller's module once, so that a misfit is named before any training."""
-    hardware.place(base.eval())
+    hardware.place(base.eval().requires_grad_(False))
     pictures = hardware.send(torch.zeros(2, 3, side, side)).requires_grad_()
     wanted = f"(N, 3, {side}, {side})" + f" and (N, {len(base.labels)})" * bool(base.labels)
     try:
         with hardware.autocast():
-            result = base.requires_grad_(False).whole(
-                pictures, hardware.send(edit_labels(base)[:1])
-            )
+            result = base(pictures, (), (0, 0), hardware.send(edit_labels(base)[:1]))
     except Exception as error:  # the caller's code may raise anything
         raise TenshotError(
             f"The base fails on {wanted} ({type(error).__name__}: {error}); "

@@ -9,7 +9,9 @@ from torch.nn import functional as F
 
 Form = Literal["log", "least-squares", "wasserstein"]
 
-_NORM_OVER_RMS = 7.0  # as in DAI2I's code, and here the same at every picture size and batch
+# In DAI2I's code the weighted term is about 7 times the RMS error, and its weight is 0.1. Here that
+# holds at every picture size and batch.
+_NORM_OVER_RMS = 70.0
 
 # The cost of calling a picture real, and of calling it fake, from the critic's output
 _COSTS: dict[Form, tuple[Callable[[Tensor], Tensor], Callable[[Tensor], Tensor]]] = {

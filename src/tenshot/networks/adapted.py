@@ -18,7 +18,7 @@ ADAPTED_SIZES = range(32, 1025)
 
 # The base's mean change around a pixel, of a range of 2, at which the pixel starts to change, and
 # at which it changes fully
-_UNTOUCHED, _EDITED = 0.015, 0.04
+_UNTOUCHED, _EDITED = 0.025, 0.06
 _AROUND = 7
 
 
@@ -101,7 +101,11 @@ class Adapted(Translator):
         style = self.bridge.style_of(pictures)
         adapted = self.bridge.adapt(pictures, style)
         edited = self.edit(adapted, label)
-        return Stages(adapted, edited, self.result(pictures, style, self.neutral(adapted), edited))
+        plain = self.neutral(adapted)
+        result = self.result(pictures, style, plain, edited)
+        if self.difference:
+            result = torch.addcmul(pictures, _edited_area(edited - plain), result - pictures)
+        return Stages(adapted, edited, result)
 
     def edit(self, pictures: Tensor, label: Tensor | None) -> Tensor:
         """F_{A⁻→A⁺}. Gradients pass through the base's `forward`, and not its `context`."""
@@ -119,7 +123,11 @@ class Adapted(Translator):
             return self.bridge.reconstruct(edited, style)
         both = self.bridge.reconstruct(torch.cat([plain, edited]), torch.cat([style, style]))
         before, after = both.chunk(2)
-        change = (edited - plain).detach().abs().mean(1, keepdim=True)
-        around = F.avg_pool2d(change, _AROUND, 1, _AROUND // 2, count_include_pad=False)
-        gate = ((around - _UNTOUCHED) / (_EDITED - _UNTOUCHED)).clamp(0, 1)
-        return torch.addcmul(pictures, gate, after - before)
+        return pictures + after - before
+
+
+def _edited_area(change: Tensor) -> Tensor:
+    """(N, 1, H, W), and exactly 0 where the base changes next to nothing."""
+    size = change.abs().mean(1, keepdim=True)
+    around = F.avg_pool2d(size, _AROUND, 1, _AROUND // 2, count_include_pad=False)
+    return ((around - _UNTOUCHED) / (_EDITED - _UNTOUCHED)).clamp(0, 1)
