@@ -63,6 +63,15 @@ def random_painter(seed=0, size=64):
     return painter.eval().requires_grad_(False)
 
 
+class Dot(torch.nn.Module):
+    """A base that lightens the middle of a 32 px picture."""
+
+    def forward(self, pictures):
+        dot = torch.zeros(32, 32)
+        dot[14:18, 14:18] = 0.5
+        return pictures + dot
+
+
 class _Whole(torch.nn.Module):
     def __init__(self, translator):
         super().__init__()

@@ -7,7 +7,7 @@ from torch import nn
 
 from tenshot.adaptation.batches import Batch
 from tenshot.adaptation.calibration import Calibration
-from tenshot.adaptation.edits import edit_labels, edit_shares
+from tenshot.adaptation.edits import edit_changes, edit_labels, edit_shares
 from tenshot.adaptation.objective import Objective
 from tenshot.adaptation.recipe import PaperRecipe
 from tenshot.networks.adain import AdaIn
@@ -122,7 +122,8 @@ def test_adain_gives_each_picture_the_mean_and_deviation_of_its_own_code():
 
 
 def test_an_edit_that_changes_nothing_is_not_practised():
-    shares = edit_shares(objective_of().adapted, torch.zeros(2, 3, 8, 8))
+    base = Wrapped(["a", "b"], Brightening())
+    shares = edit_shares(base, edit_changes(base, torch.zeros(2, 3, 8, 8)))
     assert shares == pytest.approx(np.array([0.5, 0.25, 0, 0.25]), abs=1e-6)
 
 

@@ -4,7 +4,7 @@ import signal
 import numpy as np
 import pytest
 import torch
-from pictures import TINY_ADAPT, random_painter, scene, weights_of
+from pictures import TINY_ADAPT, Dot, random_painter, scene, weights_of
 from PIL import Image
 from skimage import data as photos
 from torch import nn
@@ -171,15 +171,20 @@ def test_new_pictures_are_framed_as_aligned_known_ones_are(tmp_path):
         "known": [around_the_face(130 + n, n - 2) for n in range(4)],
         **tiny() | {"steps": 1},
     }
-    base = CycleGan(4, 1, False)
-    assert tenshot.adapt(base, new=options["known"], **options).translator().framer is None
+    assert tenshot.adapt(Dot(), new=options["known"], **options).translator().framer is None
 
     new = [around_the_face(200 + 4 * n, 4 * n, 12 * n - 30) for n in range(6)]
-    tenshot.adapt(base, tmp_path / "model", new=new, **options)
-    model, picture = tenshot.load(tmp_path / "model", **EXACT), around_the_face(216, 9, 27)
+    everywhere = tenshot.adapt(nn.Conv2d(3, 3, 1), new=new, **options)
+    assert everywhere.translator().framer is None
+    tenshot.adapt(Dot(), tmp_path / "model", new=new, **options)
+    model, picture = (
+        tenshot.load(tmp_path / "model", base=Dot(), **EXACT),
+        around_the_face(216, 9, 27),
+    )
     frame = model.translator().framer(to_tensor(picture))[0].tolist()
     assert frame == pytest.approx([48 - 4, 48 - 12, 58], abs=6)
-    assert np.array_equal(model.translate(picture)[:, -12:], picture[:, -12:])
+    rows, columns = np.nonzero((model.translate(picture) != picture).any(2))
+    assert [rows.mean(), columns.mean()] == pytest.approx(frame[:2], abs=2)
 
 
 class Detached(nn.Module):

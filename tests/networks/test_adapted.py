@@ -1,20 +1,13 @@
 import numpy as np
 import pytest
 import torch
-from pictures import exported, scene
+from pictures import Dot, exported, scene
 from torch import nn
 
 from tenshot.media.picture import to_tensor
 from tenshot.networks.adapted import Adapted
 from tenshot.networks.framer import GRID, best_frames, cut_out, pasted
 from tenshot.networks.wrapped import Wrapped
-
-
-class Dot(nn.Module):
-    def forward(self, pictures):
-        dot = torch.zeros(32, 32)
-        dot[14:18, 14:18] = 0.5
-        return pictures + dot
 
 
 def random_adapted(base, framed_size=None):
@@ -31,6 +24,17 @@ def test_a_picture_changes_only_around_the_bases_edit():
     assert changed[14:18, 14:18].all()
     changed[11:21, 11:21] = False
     assert not changed.any()
+
+
+class Faint(nn.Module):
+    def forward(self, pictures):
+        return pictures + 0.01
+
+
+def test_a_faint_edit_of_the_whole_picture_is_kept():
+    untrained = Adapted(Wrapped([], Faint()), 32, "unet", [8] * 4, 4, True, True, True)
+    picture = to_tensor(scene(0, 32, 32))
+    assert torch.allclose(untrained.whole(picture), picture + 0.01, atol=1e-6)
 
 
 def test_a_frame_is_cut_out_and_its_change_is_pasted_back_in_place():

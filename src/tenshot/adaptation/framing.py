@@ -1,5 +1,6 @@
 """Deciding whether new pictures must be framed like the known ones, and learning to frame them."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,6 +21,8 @@ from tenshot.networks.framer import GRID, Framer, cut_out, letterboxed
 from tenshot.networks.resize import resize
 from tenshot.networks.stored import as_saved
 from tenshot.training.ridge import ridge
+
+log = logging.getLogger(__name__)
 
 _KNOWN_PICTURES, _NEW_PICTURES = 32, 192  # the latter over all new domains
 _FEWEST = 4
@@ -74,6 +77,7 @@ def find_framing(domains: Domains, size: int, hardware: Hardware) -> Framing | N
     if all((each - central).abs().sum(1).median() < _MISFRAMED for each in frames):
         return None
     side = min(1.0, *(float(each[:, 2].median()) for each in frames))
+    log.info("The new pictures are framed unlike the known ones, so each is cut to match first.")
     return Framing(framer, min(round(size / side), ADAPTED_SIZES[-1]))
 
 

@@ -9,7 +9,7 @@ from torch.nn.utils import parametrize
 
 from tenshot.adaptation.batches import KNOWN, Batch, Batches, Domains
 from tenshot.adaptation.calibration import Calibration
-from tenshot.adaptation.edits import edit_labels, edit_shares
+from tenshot.adaptation.edits import are_local, edit_changes, edit_labels, edit_shares
 from tenshot.adaptation.framing import find_framing, framed
 from tenshot.adaptation.objective import Objective
 from tenshot.adaptation.recipe import FastRecipe, PaperRecipe, Recipe
@@ -62,7 +62,9 @@ class AdaptationTrainer:
         seed: int,
     ) -> None:
         self.recipe, self.hardware, self.team = recipe, hardware, team
-        self.framing = find_framing(domains, size, hardware) if recipe.framing else None
+        changes = _try_edits(base, domains, size, hardware)
+        wanted = recipe.framing and are_local(changes)
+        self.framing = find_framing(domains, size, hardware) if wanted else None
         domains = domains if self.framing is None else framed(domains, self.framing, hardware)
         labels = edit_labels(base).to(hardware.device)
         if isinstance(recipe, FastRecipe):
@@ -77,13 +79,7 @@ class AdaptationTrainer:
             self.latest, self.assessors, self.vgg, self.calibration, labels, recipe
         )
 
-        side, random = square_side(size), np.random.default_rng(seed)
-        probes = random.permutation(domains.counts[KNOWN])[:_PROBES]
-        known = [
-            random_square(domains.read(KNOWN, int(each), size), side, random) for each in probes
-        ]
-        with hardware.autocast():
-            shares = edit_shares(self.latest, hardware.send(torch.cat(known)))
+        shares = edit_shares(base, changes)
         self.batches = Batches(domains, shares, recipe.batch_at(size), size, recipe.augment, seed)
         self.rows = team.share(self.batches.count, "batch")
         self.state: State = {
@@ -161,3 +157,14 @@ class AdaptationTrainer:
         translator = copy.deepcopy(self.latest)
         translator.bridge = as_saved(self.average)
         return translator.eval()
+
+
+def _try_edits(base: Translator, domains: Domains, size: int, hardware: Hardware) -> Tensor:
+    random = np.random.default_rng(0)
+    known = [
+        random_square(domains.read(KNOWN, int(each), size), square_side(size), random)
+        for each in random.permutation(domains.counts[KNOWN])[:_PROBES]
+    ]
+    hardware.place(base.eval())
+    with hardware.autocast():
+        return edit_changes(base, hardware.send(torch.cat(known)))

@@ -16,9 +16,9 @@ from tenshot.networks.translator import WHOLE, Context, Origin, Translator
 
 ADAPTED_SIZES = range(32, 1025)
 
-# The base's mean change around a pixel, of a range of 2, at which the pixel starts to change, and
-# at which it changes fully
-_UNTOUCHED, _EDITED = 0.025, 0.06
+# A pixel changes fully where the base's mean change around it, of a range of 2, is this or half the
+# picture's largest, so that a faint edit is not lost. It starts to change at a share of that.
+_EDITED, _START = 0.06, 0.4
 _AROUND = 7
 
 
@@ -130,4 +130,5 @@ def _edited_area(change: Tensor) -> Tensor:
     """(N, 1, H, W), and exactly 0 where the base changes next to nothing."""
     size = change.abs().mean(1, keepdim=True)
     around = F.avg_pool2d(size, _AROUND, 1, _AROUND // 2, count_include_pad=False)
-    return ((around - _UNTOUCHED) / (_EDITED - _UNTOUCHED)).clamp(0, 1)
+    full = (around.amax((2, 3), keepdim=True) / 2).clamp(1e-4, _EDITED)
+    return ((around / full - _START) / (1 - _START)).clamp(0, 1)
