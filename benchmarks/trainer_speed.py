@@ -1,4 +1,4 @@
-"""Time and memory of `train`, `meta-train` and the `paper` recipes, and of their models."""
+"""Time and memory of `train`, `meta-train`, `adapt` and the `paper` recipes, and of their models."""
 
 import tempfile
 from functools import partial
@@ -33,9 +33,15 @@ def trainers(root: Path) -> None:
         ("meta-train", "fast", SMALL),
         ("meta-train", "fast", MANY),
         ("learn", "paper", (10, 256, 256)),
+        ("adapt", "fast", SMALL),
+        ("adapt", "fast", MANY),
+        ("adapt", "fast", LARGE),
     ]:
         folder, model = two_domains(root, pictures), root / f"{command}-{recipe}"
-        inputs = (folder / "a", folder / "b") if command == "learn" else (folder,)
+        inputs = {
+            "learn": (folder / "a", folder / "b"),
+            "adapt": (root / "train-fast", "--known", folder / "a", "--new", folder / "b"),
+        }.get(command, (folder,))
         options = "--recipe", recipe, "--time", TIME, "--overwrite"
         measured = tenshot(command, *inputs, "-o", model, *options)
         rows.append(
@@ -52,7 +58,12 @@ def trainers(root: Path) -> None:
 
 def translators(root: Path) -> None:
     rows, picture = [], np.asarray(photo(256, 256))
-    for name, to in (("train-fast", "a"), ("train-paper", "a"), ("learn-paper", None)):
+    for name, to in (
+        ("train-fast", "a"),
+        ("train-paper", "a"),
+        ("learn-paper", None),
+        ("adapt-fast", "a"),
+    ):
         command = "translate", root / name, "-o", root / "out", "--overwrite"
         measured = [
             tenshot(*command, folder_of(root, 1, *size), *(["--to", to] if to else []))
