@@ -12,7 +12,7 @@ from torch import nn
 import tenshot
 from tenshot import TenshotError
 from tenshot.api import run
-from tenshot.media.picture import to_tensor
+from tenshot.media.picture import to_pixels, to_tensor
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.editor import Editor
 from tenshot.networks.resnet_translator import ResnetTranslator
@@ -51,25 +51,30 @@ class StripesRed(nn.Module):
         return pictures - 0.4 * (red - blue).clamp(0, 1) * torch.from_numpy(STRIPES)
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        tiny(framing=False) | {"steps": 80},
-        tiny("paper", learning_rate=3e-3, critic_learning_rate=3e-3) | {"steps": 120},
-    ],
-    ids=["fast", "paper"],
-)
-def test_an_edit_for_red_discs_comes_to_work_on_blue_ones(options):
+def stages_of_a_blue_disc(**options):
+    """The stages' depth of stripes in the disc, its colours, and the mean change outside it."""
     known, new = ([disc(seed, colour)[0] for seed in range(16)] for colour in (RED, BLUE))
-    model = tenshot.adapt(StripesRed(), known=known, new=new, **options)
+    adapted = tenshot.adapt(StripesRed(), known=known, new=new, **options).translator()
     picture, inside = disc(99, BLUE)
     assert torch.equal(StripesRed()(to_tensor(picture)), to_tensor(picture))
-    result = model.translate(picture).astype(float)
-    change = (result - picture).mean(2)
-    depth = change[inside & ~STRIPES].mean() - change[inside & STRIPES].mean()
-    assert depth > 15 and depth > 2 * np.abs(change[~inside]).mean()
-    red, _, blue = result[inside].mean(0)
-    assert blue > red + 40
+    stages = [to_pixels(each, picture.dtype) for each in adapted.stages(to_tensor(picture), None)]
+    depths = [each[inside & ~STRIPES].mean() - each[inside & STRIPES].mean() for each in stages]
+    spill = np.abs(stages[-1].astype(float) - picture)[~inside].mean()
+    return depths, [each[inside].mean(0) for each in stages], spill
+
+
+def test_fast_makes_an_edit_for_red_discs_work_on_blue_ones():
+    depths, colours, spill = stages_of_a_blue_disc(**tiny(framing=False) | {"steps": 80})
+    assert depths[-1] > 15 and spill < 4
+    assert colours[-1][2] > colours[-1][0] + 40
+
+
+def test_paper_learns_to_make_a_disc_red_for_the_base_and_blue_again():
+    rates = {"learning_rate": 3e-3, "critic_learning_rate": 3e-3}
+    options = tiny("paper", width=16, critic_width=8, reconstruction=10.0, warm_up=0.8, **rates)
+    depths, (adapted, _, result), _ = stages_of_a_blue_disc(**options | {"steps": 150})
+    assert adapted[0] > adapted[2] + 40 and result[2] > result[0] + 40
+    assert depths[1] > depths[0] + 10
 
 
 def own_module():
