@@ -47,9 +47,14 @@ class Celeba:
             )
             for style in STYLES
         ]
-        return self._derived(
-            "stylised", self.photos, lambda n, rgb: painters[n % len(STYLES)].translate(rgb)
-        )
+        training = len(self.training(self.photos))
+
+        def stylise(index: int, rgb: Pixels) -> Pixels:
+            # The held-out pictures come last, and are split alternately. Each half gets all styles.
+            turn = index if index < training else index // 2
+            return painters[turn % len(STYLES)].translate(rgb)
+
+        return self._derived("stylised", self.photos, stylise)
 
     @cached_property
     def base(self) -> tenshot.Model:
