@@ -26,6 +26,18 @@ def test_a_picture_changes_only_around_the_bases_edit():
     assert not changed.any()
 
 
+@pytest.mark.parametrize("adapter_colours", [True, False])
+def test_a_grey_picture_stays_grey_unless_the_base_is_given_it_grey(adapter_colours):
+    reddening = nn.Conv2d(3, 3, 1)
+    reddening.load_state_dict(
+        {"weight": torch.eye(3)[..., None, None], "bias": torch.eye(3)[0] / 3}
+    )
+    adapted = Adapted(Wrapped([], reddening), 32, "unet", [8] * 4, 4, True, True, True)
+    adapted.bridge.adapter.generator.output.bias.data[2] = 0.3 * adapter_colours
+    result = adapted.whole(torch.zeros(1, 3, 32, 32)).mean((0, 2, 3)).tolist()
+    assert result == pytest.approx([1 / 9] * 3 if adapter_colours else [1 / 3, 0, 0], abs=1e-6)
+
+
 class Faint(nn.Module):
     def forward(self, pictures):
         return pictures + 0.01

@@ -20,6 +20,7 @@ ADAPTED_SIZES = range(32, 1025)
 # picture's largest, so that a faint edit is not lost. It starts to change at a share of that.
 _EDITED, _START = 0.06, 0.4
 _AROUND = 7
+_GREY = 0.015  # the mean chroma up to which a picture is grey; from twice that, it is in colour
 
 
 def square_side(size: int) -> int:
@@ -104,7 +105,11 @@ class Adapted(Translator):
         plain = self.neutral(adapted)
         result = self.result(pictures, style, plain, edited)
         if self.difference:
-            result = torch.addcmul(pictures, _edited_area(edited - plain), result - pictures)
+            change = result - pictures
+            # Colour that the adapter made up for a grey picture must not leak back into it.
+            made_up = (1 - _colourful(pictures)) * _colourful(adapted)
+            change = change.lerp(change.mean(1, keepdim=True), made_up)
+            result = torch.addcmul(pictures, _edited_area(edited - plain), change)
         return Stages(adapted, edited, result)
 
     def edit(self, pictures: Tensor, label: Tensor | None) -> Tensor:
@@ -132,3 +137,9 @@ def _edited_area(change: Tensor) -> Tensor:
     around = F.avg_pool2d(size, _AROUND, 1, _AROUND // 2, count_include_pad=False)
     full = (around.amax((2, 3), keepdim=True) / 2).clamp(1e-4, _EDITED)
     return ((around / full - _START) / (1 - _START)).clamp(0, 1)
+
+
+def _colourful(pictures: Tensor) -> Tensor:
+    """(N, 1, 1, 1), from 0 to 1."""
+    chroma = (pictures - pictures.mean(1, keepdim=True)).abs().mean((1, 2, 3), keepdim=True)
+    return (chroma / _GREY - 1).clamp(0, 1)
