@@ -76,12 +76,19 @@ def expressions(study: Study, photos: dict[str, list[Path]], transfer: Transfer)
     plot_style_codes(study, model.translator())
 
 
+def typical(files: Sequence[Path], count: int) -> list[Path]:
+    """Of the first 200, those nearest to their mean picture, which look straight ahead."""
+    pictures = np.array([as_picture(file, 32).rgb for file in files[:200]], float)
+    distances = np.square(pictures - pictures.mean(0)).sum((1, 2, 3))
+    return [files[index] for index in distances.argsort()[:count]]
+
+
 def ten_shot(study: Study, photos: dict[str, list[Path]], transfer: Transfer) -> None:
-    """The ten neutral faces are all that `adapt` knows of photos, too."""
-    neutral, smiling, size = photos["Neutral"][:10], photos["Smiling"][:10], study.size.pixels
-    base = study.model("ten-shot-base", tenshot.learn, neutral, smiling, size=size, steps=1000)
+    """By `train`, since `learn` changes surfaces and not shapes."""
+    size, few = study.size, {name: typical(photos[name], 10) for name in ("Neutral", "Smiling")}
+    base = study.model("ten-shot-base", tenshot.train, few, size=size.pixels, steps=600)
     new = training_folders(["sketches"])
-    model = study.adapted("ten-shot", base, known=neutral, new=new, **study.size.short)
+    model = study.adapted("ten-shot", base, known=photos["Neutral"], new=new, **size.short)
     transfer.compare("ten-shot", base, model, ["sketches"], ["Smiling"])
 
 

@@ -97,10 +97,7 @@ class Transfer:
         own = judges.features(_tensors(find_pictures(training_folders([domain])[0])[:REFERENCES]))
         before, found, shown = self.judge.logits(inputs), {}, {"Input": inputs[:10]}
         for method, model in (("Base alone", base), ("DAI2I", adapted)):
-            outputs = [
-                [model.translate(each, to=edit if model.card.labels else None) for each in inputs]
-                for edit in edits
-            ]
+            outputs = [[model.translate(each, to=edit) for each in inputs] for edit in edits]
             success = []
             for edit, pictures in zip(edits, outputs, strict=True):
                 shown[f"{method}: {edit}"] = pictures[:10]

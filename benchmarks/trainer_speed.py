@@ -1,4 +1,4 @@
-"""Time and memory of `train`, `meta-train`, `adapt` and the `paper` recipes, and of their models."""
+"""Time and memory of the trainers besides `learn --recipe fast`, and of their models."""
 
 import tempfile
 from functools import partial
