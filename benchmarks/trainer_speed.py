@@ -1,5 +1,6 @@
 """Time and memory of the trainers besides `learn --recipe fast`, and of their models."""
 
+import argparse
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,18 @@ from tenshot import info, load
 
 SMALL, MANY, LARGE = (20, 256, 256), (5000, 256, 256), (20, 6000, 4000)
 TIME = 40
+RUNS = [
+    ("train", "fast", SMALL),
+    ("train", "fast", MANY),
+    ("train", "fast", LARGE),
+    ("train", "paper", SMALL),
+    ("meta-train", "fast", SMALL),
+    ("meta-train", "fast", MANY),
+    ("learn", "paper", (10, 256, 256)),
+    ("adapt", "fast", SMALL),
+    ("adapt", "fast", MANY),
+    ("adapt", "fast", LARGE),
+]
 
 
 def two_domains(root: Path, pictures: tuple[int, int, int]) -> Path:
@@ -23,20 +36,9 @@ def two_domains(root: Path, pictures: tuple[int, int, int]) -> Path:
     return folder
 
 
-def trainers(root: Path) -> None:
+def trainers(root: Path, runs: list[tuple]) -> None:
     rows = []
-    for command, recipe, pictures in [
-        ("train", "fast", SMALL),
-        ("train", "fast", MANY),
-        ("train", "fast", LARGE),
-        ("train", "paper", SMALL),
-        ("meta-train", "fast", SMALL),
-        ("meta-train", "fast", MANY),
-        ("learn", "paper", (10, 256, 256)),
-        ("adapt", "fast", SMALL),
-        ("adapt", "fast", MANY),
-        ("adapt", "fast", LARGE),
-    ]:
+    for command, recipe, pictures in runs:
         folder, model = two_domains(root, pictures), root / f"{command}-{recipe}"
         inputs = {
             "learn": (folder / "a", folder / "b"),
@@ -64,6 +66,8 @@ def translators(root: Path) -> None:
         ("learn-paper", None),
         ("adapt-fast", "a"),
     ):
+        if not (root / name).exists():
+            continue
         command = "translate", root / name, "-o", root / "out", "--overwrite"
         measured = [
             tenshot(*command, folder_of(root, 1, *size), *(["--to", to] if to else []))
@@ -76,8 +80,13 @@ def translators(root: Path) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices={run[0] for run in RUNS})
+    only = parser.parse_args().only
+    # The first run makes the base that `adapt` needs.
+    runs = [RUNS[0], *(run for run in RUNS[1:] if only in (None, run[0]))]
     with tempfile.TemporaryDirectory() as root:
-        trainers(Path(root))
+        trainers(Path(root), runs)
         print()
         translators(Path(root))
 

@@ -204,6 +204,7 @@ class Detached(nn.Module):
         (nn.Conv2d(3, 3, 3), {}, "must keep the shape"),
         (nn.Upsample(scale_factor=2), {}, "must keep the shape"),
         (Detached(), {}, "No gradient"),
+        (nn.Threshold(0, float("nan")), {}, "not finite"),
         (nn.Identity(), {"alpha": 0}, "--alpha is 0"),
         (nn.Identity(), {"alpha": float("nan")}, "--alpha is nan"),
         (nn.Identity(), {"new": []}, "new holds no pictures"),

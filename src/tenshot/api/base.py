@@ -36,7 +36,8 @@ def as_base(
 def check_module(base: Wrapped, side: int, hardware: Hardware) -> None:
     """Try a caller's module once, so that a misfit is named before any training."""
     hardware.place(base.eval().requires_grad_(False))
-    pictures = hardware.send(torch.zeros(2, 3, side, side)).requires_grad_()
+    ramps = torch.linspace(-1, 1, 6 * side**2).view(2, 3, side, side)
+    pictures = hardware.send(ramps).requires_grad_()
     wanted = f"(N, 3, {side}, {side})" + f" and (N, {len(base.labels)})" * bool(base.labels)
     try:
         with hardware.autocast():
@@ -51,6 +52,8 @@ def check_module(base: Wrapped, side: int, hardware: Hardware) -> None:
             f"The base turns {tuple(pictures.shape)} into {tuple(result.shape)}; "
             "it must keep the shape."
         )
+    if not result.isfinite().all():
+        raise TenshotError("The base gives values that are not finite; it must take -1 to 1.")
     if not result.requires_grad:
         raise TenshotError("No gradient passes through the base; drop its no_grad or detach.")
 
