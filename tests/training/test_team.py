@@ -26,6 +26,7 @@ paper, updates = {TINY_PAPER}, {{}}
 
 def record(optimiser, *_):
     weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+    weights = [weight for weight in weights if weight.grad is not None]  # not a frozen classifier's
     if not isinstance(optimiser, torch.optim.SGD):  # not the inner loop's
         updates.setdefault(name, []).append(torch.cat([each.grad.flatten() for each in weights]))
 
