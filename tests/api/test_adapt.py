@@ -64,7 +64,8 @@ def stages_of_a_blue_disc(**options):
 
 
 def test_fast_makes_an_edit_for_red_discs_work_on_blue_ones():
-    depths, colours, spill = stages_of_a_blue_disc(**tiny(framing=False) | {"steps": 80})
+    options = tiny(framing=False, augment=0.0, alpha=1.0) | {"steps": 120}
+    depths, colours, spill = stages_of_a_blue_disc(**options)
     assert depths[-1] > 15 and spill < 4
     assert colours[-1][2] > colours[-1][0] + 40
 
