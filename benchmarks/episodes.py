@@ -34,7 +34,11 @@ class Episode:
     direction: str  # such as "horse2zebra:AB"
     index: int
     tuning: bool = False  # test on the last 60 training files, leaving the test folders unseen
-    shots: int = 10  # fewer are the first of the ten
+    shots: int = 10  # fewer are the first of the ten; more go on, and wrap around the folder
+
+    @property
+    def task(self) -> str:
+        return self.direction.split(":")[0]
 
     @property
     def name(self) -> str:
@@ -49,10 +53,12 @@ class Episode:
         def held_out(side: str) -> list[Path]:
             return listing(f"train{side}")[-60:] if self.tuning else listing(f"test{side}")
 
-        first = 20 * self.index
+        def support(side: str, first: int) -> list[Path]:
+            return (2 * listing(f"train{side}"))[first : first + self.shots]
+
         return {
-            "source": listing(f"train{source}")[first : first + 10][: self.shots],
-            "target": listing(f"train{target}")[first + 10 : first + 20][: self.shots],
+            "source": support(source, 20 * self.index),
+            "target": support(target, 20 * self.index + 10),
             "inputs": held_out(source),
             "real": held_out(target),
         }

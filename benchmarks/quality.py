@@ -1,6 +1,7 @@
 """Few-shot quality, time and memory, through the command line. Finished episodes are not rerun.
 
-Arguments that this script does not know go to `tenshot learn`, such as `--steps 800`.
+Arguments that this script does not know go to `tenshot learn`, such as `--steps 800`. Unless
+`--init` is among them, each task begins from the start of `folds.py` that never saw it.
 """
 
 import argparse
@@ -9,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from episodes import FULL_SUITE, QUICK_SUITE, Episode
+from folds import unseen_start
 from measure import print_table, tenshot
 
 PAIRED = ("maps", "facades")
@@ -20,6 +22,8 @@ def run(episode: Episode, root: Path, options: list[str]) -> dict:
     result, model = folder / "result.json", folder / "model.safetensors"
     if not result.exists():
         support = folder / "source", folder / "target"
+        if not any(option.startswith("--init") for option in options):
+            options = [*options, "--init", str(unseen_start(episode.task))]
         learned = tenshot("learn", *support, "-o", model, "--overwrite", *options)
         tenshot(
             "translate",
@@ -65,6 +69,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--out", type=Path, default=Path("runs/quality"))
     parser.add_argument("--directions", nargs="+", choices=FULL_SUITE, default=QUICK_SUITE)
+    parser.add_argument("--full", dest="directions", action="store_const", const=FULL_SUITE)
     parser.add_argument("--episodes", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--tune", action="store_true", help="episode 0, without the test folders")
     arguments, options = parser.parse_known_args()
@@ -80,7 +85,7 @@ def main() -> None:
     counted = [result for each, result in results.items() if UNSTABLE not in each.direction]
     if counted:
         print(f"\nMean ratio {fmean(each['kid_ratio'] for each in counted):.2f}, ", end="")
-        print(f"mean layout {fmean(each['outputs']['layout'] for each in counted):.2f}")
+        print(f"worst {max(each['kid_ratio'] for each in counted):.2f}")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tenshot.evaluation.scores import Evaluation, Scores
     from tenshot.progress import Progress
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Evaluation",
     "Model",

@@ -18,7 +18,7 @@ from tenshot.networks.adapted import ADAPTED_SIZES, square_side
 from tenshot.networks.backbone import Backbone
 from tenshot.networks.extractors import DinoTokens
 from tenshot.networks.framer import GRID, Framer, cut_out, letterboxed
-from tenshot.networks.resize import resize
+from tenshot.networks.resize import central_square
 from tenshot.networks.stored import as_saved
 from tenshot.training.ridge import ridge
 
@@ -50,7 +50,8 @@ def find_framing(domains: Domains, size: int, hardware: Hardware) -> Framing | N
         found = hardware.run(dino, squares)
         return F.normalize(found - found.mean((0, 1)), dim=2)
 
-    known = tokens([_central(each) for each in _sample(domains, KNOWN, _KNOWN_PICTURES, size)])
+    sample = _sample(domains, KNOWN, _KNOWN_PICTURES, size)
+    known = tokens([central_square(each, 224) for each in sample])
     mean = known.mean(0)  # (cells, 384)
     agreement = mean.square().sum(1, keepdim=True)
     if (len(known) * agreement.mean() - 1) / (len(known) - 1) < _ALIGNED:
@@ -99,12 +100,6 @@ def framed(domains: Domains, framing: Framing, hardware: Hardware) -> Domains:
 def _sample(domains: Domains, domain: int, count: int, size: int) -> list[Tensor]:
     chosen = np.random.default_rng(0).permutation(domains.counts[domain])[:count]
     return [to_tensor(domains.read(domain, int(index), size)) for index in chosen]
-
-
-def _central(picture: Tensor) -> Tensor:
-    side = min(picture.shape[2:])
-    top, left = ((whole - side) // 2 for whole in picture.shape[2:])
-    return resize(picture[:, :, top : top + side, left : left + side], 224)
 
 
 def _relative_frame(framer: Framer, picture: Tensor, hardware: Hardware) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tenshot.api.model import Model
 from tenshot.api.run import Run
-from tenshot.api.start import Start, starting_from
+from tenshot.api.start import SHIPPED, Start, starting_from
 from tenshot.fewshot.methods import method_for
 from tenshot.fewshot.recipe import RECIPES
 from tenshot.inference.preview import centres, translated_centres
@@ -45,9 +45,10 @@ def learn(
     """Learn to make `source` pictures look like `target` pictures.
 
     Each side is a folder, or a sequence of paths, PIL images, arrays or tensors. With `output`, the
-    model is saved there, beside a contact sheet, and the run can be resumed. `init` is a start or a
-    learned model. `size`, and `time` or `steps`, are the recipe's unless given: for `fast`, 256 px
-    and 120 seconds. `time` counts from `started`, a `time.monotonic()`, or else from now.
+    model is saved there, beside a contact sheet, and the run can be resumed. `init` is a start, a
+    learned model, or "none" for random weights. It, `size`, and `time` or `steps` are the recipe's
+    unless given: for `fast`, the shipped start, 256 px and 120 seconds. `time` counts from
+    `started`, a `time.monotonic()`, or else from now.
     Ctrl-C returns the model as it is then, with `model.card.training.finished` false.
     """
     run = Run(
@@ -68,12 +69,14 @@ def learn(
         started=started,
     )
     method = method_for(run.recipe, run.hardware, run.size)
-    init = None if init == "none" else init
     with seeded(seed):
-        start = None if init is None else starting_from(init, method.blank())
+        start = starting_from(init, method.blank())
 
     given = {"source": listed(source, "source"), "target": listed(target, "target")}
-    run.check(files_among([*given["source"], *given["target"]]), init)
+    run.check(
+        files_among([*given["source"], *given["target"]]),
+        SHIPPED if init in (None, "none") else init,
+    )
     loading = _LOADING_SHARE * run.budget.seconds_left()
     sources, targets = (
         load_examples(pictures, name, method.reading_size, run.recipe.max_pictures, loading, seed)

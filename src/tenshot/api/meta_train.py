@@ -72,7 +72,7 @@ def meta_train(
     files = [file for family in families for domain in family.values() for file in domain]
     method = method_for(run.recipe, run.hardware, run.size)
     read: Callable[[Path], Pixels] = cached_reader(Path, method.reading_size)
-    episodes = Episodes(families, shots, run.recipe.query, read)
+    episodes = Episodes(families, shots, run.recipe.query, read, run.recipe.looks)
     meta = MetaLearner(method, run.recipe, episodes, run.hardware, run.team, seed)
     run.check(files)
 

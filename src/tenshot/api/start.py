@@ -1,14 +1,19 @@
 """The meta-learned start that users hold."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 from tenshot.errors import TenshotError
 from tenshot.media.values import Location
-from tenshot.networks.starts import Players
+from tenshot.networks.starts import PainterPlayers, Players
 from tenshot.outputs import check_outputs
 from tenshot.storage.card import Card
 from tenshot.storage.model_file import read_networks, write_model
+
+log = logging.getLogger(__name__)
+
+SHIPPED = Path(__file__).parents[1] / "start" / "fast.safetensors"
 
 
 @dataclass
@@ -23,8 +28,15 @@ class Start:
         write_model(Path(path), self.card, self.players, None)
 
 
-def starting_from(init: Start | Location, blank: Players) -> Players:
-    """`blank` with the weights of a start, or with the generator of a learned model."""
+def starting_from(init: Start | Location | None, blank: Players) -> Players | None:
+    """`blank` with the weights of a start, or with the generator of a learned model.
+
+    With no `init`, the shipped start is used if it fits. The result None means random weights.
+    """
+    if init is None:
+        return _shipped(blank)
+    if init == "none":
+        return None
     name = "The start" if isinstance(init, Start) else str(init)
     card, stored = (
         (init.card, init.players) if isinstance(init, Start) else read_networks(Path(init))[:2]
@@ -44,6 +56,17 @@ def starting_from(init: Start | Location, blank: Players) -> Players:
             f"{name} was made for other networks; set {needed} with --config, or use --init none."
         )
     blank.generator.load_state_dict(stored.generator.state_dict())
-    if isinstance(stored, Players):
+    if isinstance(stored, Players) and stored.version == blank.version:
         blank.critic.load_state_dict(stored.critic.state_dict())
+    return blank
+
+
+def _shipped(blank: Players) -> Players | None:
+    if not isinstance(blank, PainterPlayers):
+        return None
+    stored = read_networks(SHIPPED)[1]
+    if stored.blueprint() != blank.blueprint():
+        log.info("The shipped start has other networks than these settings, so none is used.")
+        return None
+    blank.load_state_dict(stored.state_dict())
     return blank

@@ -58,8 +58,9 @@ def learn(
     output: options.Output,
     both: Annotated[bool, Option("--both", help="Also learn the way back.")] = False,
     init: Annotated[
-        str, Option(metavar="FILE|none", help="A start from meta-train, or a learned model.")
-    ] = "none",
+        str | None,
+        Option(metavar="FILE|none", help="A start or a learned model. Default: the shipped start."),
+    ] = None,
     size: options.Size = None,
     recipe: options.Recipe = "fast",
     time: options.Time = None,

@@ -8,6 +8,7 @@ import numpy as np
 
 from tenshot.errors import TenshotError
 from tenshot.fewshot.learner import Sides
+from tenshot.fewshot.looks import with_look
 from tenshot.media.picture import Pixels
 from tenshot.media.task_folders import Family
 
@@ -21,8 +22,15 @@ class Episode:
 
 class Episodes:
     def __init__(
-        self, families: list[Family], shots: int, query: int, read: Callable[[Path], Pixels]
+        self,
+        families: list[Family],
+        shots: int,
+        query: int,
+        read: Callable[[Path], Pixels],
+        looks: float = 0,
     ) -> None:
+        """`looks` is the share of episodes whose task is made by a procedural look."""
+        self.looks = looks
         self.families, self.shots, self.query, self.read = families, shots, query, read
         for family in families:
             for folder, files in family.items():
@@ -34,13 +42,23 @@ class Episodes:
                     )
 
     def draw(self, *seed: int) -> Episode:
-        """Any two domains of one family, in either order. Support and query share no file."""
+        """Any two domains of one family, or one domain with and without a look, in either order.
+
+        On each side, support and query share no file.
+        """
         random = np.random.default_rng(seed)
         domains = list(self.families[random.integers(len(self.families))].values())
+        first, second = (domains[i] for i in random.choice(len(domains), 2, replace=False))
+        procedural = self.looks > 0 and random.random() < self.looks
         source, target = (
             [self.read(files[i]) for i in random.choice(len(files), self.shots + self.query, False)]
-            for files in (domains[i] for i in random.choice(len(domains), 2, replace=False))
+            for files in (first, first if procedural else second)
         )
+        if procedural:
+            look = int(random.integers(2**63))
+            target = [with_look(picture, look, random) for picture in target]
+            if random.random() < 0.5:
+                source, target = target, source
         return Episode(
             support=(source[: self.shots], target[: self.shots]),
             query=(source[self.shots :], target[self.shots :]),

@@ -52,5 +52,5 @@ def half(play: Play, dual: Play, recipe: Recipe) -> Losses:
     return Losses(
         generators=judged.generators + recipe.cycle * cycle + recipe.identity * identity,
         critics=judged.critics,
-        terms={"cycle": cycle, "identity": identity},
+        terms=judged.terms | {"cycle": cycle, "identity": identity},
     )

@@ -19,6 +19,9 @@ from tenshot.training.settings import (
     Width,
 )
 
+Share = Annotated[Weight, Field(le=1)]
+InnerSteps = Annotated[int, Field(ge=0, le=10_000, strict=True)]
+
 
 @dataclass(frozen=True, config=STRICT)
 class Recipe(Settings):
@@ -32,7 +35,8 @@ class Recipe(Settings):
     meta_gradient: Literal["second-order", "first-order", "reptile"] = "second-order"
     meta_batch: Batch = 2  # J
     query: Count = 10  # L
-    inner_steps: Annotated[int, Field(ge=0, le=10_000, strict=True)] = 100  # I
+    looks: Share = 0.0  # of the episodes, whose task is a procedural look
+    inner_steps: InnerSteps = 100  # I
     meta_learning_rate: Rate = 2e-4  # β, of Adam
     reptile_rate: Annotated[Rate, Field(le=1)] = 0.5  # the share of the way that Reptile goes
 
@@ -75,25 +79,30 @@ class FastRecipe(Recipe):
     reuse: Count = 4
 
     # Loss weights, where the adversarial term has 1. `whole` and `objects` are the two scopes.
-    content_whole: Weight = 1.0
+    content_whole: Weight = 0.15
     content_objects: Weight = 0.3
     tone_whole: Weight = 1.0
     tone_objects: Weight = 0.5
     structure_whole: Weight = 1.3
     structure_objects: Weight = 0.1
+    leash: Rate = 0.42  # the content term beyond which `content_whole` grows steeply
     spill: Weight = 5.0
     cycle: Weight = 1.0
     identity: Weight = 0.25
 
     # Optimisers
-    learning_rate: Rate = 1e-3
+    learning_rate: Rate = 5e-4
     kernel_learning_rate: Rate = 2e-3
-    critic_learning_rate: Rate = 3e-3
+    critic_learning_rate: Rate = 1e-3
     average: Decay = 0.99
+    keep: Literal["best", "last"] = "best"
 
     # Meta-training. Second order would have to differentiate through Muon and Adam.
     meta_gradient: Literal["first-order", "reptile"] = "reptile"
     meta_batch: Batch = 1
+    looks: Share = 0.5
+    inner_steps: InnerSteps = 150
+    reptile_rate: Annotated[Rate, Field(le=1)] = 1.0
     meta_learning_rate: Rate = 1e-3
 
 

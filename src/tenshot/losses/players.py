@@ -16,7 +16,9 @@ class Losses:
     terms: dict[str, Tensor] = field(default_factory=dict)  # unweighted, to be watched
 
     def __add__(self, other: "Losses") -> "Losses":
-        terms = {name: value + other.terms[name] for name, value in self.terms.items()}
+        terms = dict(self.terms)
+        for name, value in other.terms.items():
+            terms[name] = terms[name] + value if name in terms else value
         return Losses(self.generators + other.generators, self.critics + other.critics, terms)
 
     def gradients(

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from torch.nn.utils.parametrizations import spectral_norm
 
 from tenshot.networks.attribute_head import AttributeHead
-from tenshot.networks.critics import Critics
+from tenshot.networks.critics import VggCritics
 from tenshot.networks.resize import resize
 from tenshot.networks.stargan import StarGan
 
@@ -37,12 +37,12 @@ class FeatureAssessors(Assessors):
 
     def __init__(self, edits: int, width: int) -> None:
         super().__init__()
-        self.critic, self.classifier = Critics(width, _PLACES**2), AttributeHead(width, edits)
+        self.critic, self.classifier = VggCritics(width, _PLACES**2), AttributeHead(width, edits)
 
     def realness(self, pictures: Tensor, features: list[Tensor]) -> list[Tensor]:
         """A patch is judged against real ones from the same place: mouths go where mouths are."""
         grid = torch.eye(_PLACES**2, device=pictures.device).view(1, -1, _PLACES, _PLACES)
-        places = [resize(grid, pictures.shape[2] // stride) for stride in Critics.strides]
+        places = [resize(grid, pictures.shape[2] // stride) for stride in VggCritics.strides]
         return self.critic(pictures, features, places)
 
     def edits(self, pictures: Tensor, features: list[Tensor]) -> Tensor:

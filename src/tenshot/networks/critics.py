@@ -1,12 +1,16 @@
-"""The `fast` recipe's critics: small patch heads on pixels and on frozen VGG-16 features."""
+"""The `fast` recipes' critics: small patch heads on pixels and on a frozen extractor's features."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
-from tenshot.networks.extractors import VggFeatures
+from tenshot.networks.extractors import Resnet18Features, VggFeatures
+
+# Input width, output width (0 for the scores) and kernel. A kernel of 4 halves the size.
+Layer = tuple[int, int, int]
 
 _POWER_ITERATIONS = 15
 
@@ -14,20 +18,13 @@ _POWER_ITERATIONS = 15
 class Critics(nn.Module):
     """Each head judges a patch against the real patches of the same region."""
 
-    strides = (8, 4, 4, 8)  # of each head's logits
+    strides: ClassVar[tuple[int, ...]]  # of each head's logits
 
-    def __init__(self, width: int, regions: int) -> None:
+    def __init__(self, width: int, regions: int, on_features: Sequence[Sequence[Layer]]) -> None:
         super().__init__()
-        fine, middle, coarse = VggFeatures.widths
+        on_pixels = [(3, 32, 4), (32, width, 4), (width, width, 4), (width, 0, 3)]
         scores = 1 + regions  # one for all regions, and one more for each
-        self.heads = nn.ModuleList(
-            [
-                _head((3, 32, 4), (32, width, 4), (width, width, 4), (width, scores, 3)),
-                _head((fine, width, 1), (width, width, 4), (width, scores, 3)),
-                _head((middle, width, 1), (width, width, 3), (width, scores, 3)),
-                _head((coarse, 2 * width, 1), (2 * width, width, 3), (width, scores, 1)),
-            ]
-        )
+        self.heads = nn.ModuleList(_head(layers, scores) for layers in (on_pixels, *on_features))
 
     def forward(
         self, pictures: Tensor, features: Sequence[Tensor], regions: Sequence[Tensor]
@@ -48,10 +45,36 @@ class Critics(nn.Module):
                     _ = layer.weight  # each use in training mode is one iteration
 
 
-def _head(*layers: tuple[int, int, int]) -> nn.Module:
-    """From (input width, output width, kernel). A kernel of 4 halves the size."""
+class VggCritics(Critics):
+    strides = (8, 4, 4, 8)
+
+    def __init__(self, width: int, regions: int) -> None:
+        fine, middle, coarse = VggFeatures.widths
+        heads = [_narrow(fine, width, 4), _narrow(middle, width, 3), _wide(coarse, width)]
+        super().__init__(width, regions, heads)
+
+
+class Resnet18Critics(Critics):
+    strides = (8, 4, 8, 16)
+
+    def __init__(self, width: int, regions: int) -> None:
+        fine, middle, coarse = Resnet18Features.widths
+        heads = [_narrow(fine, width, 3), _wide(middle, width), _wide(coarse, width)]
+        super().__init__(width, regions, heads)
+
+
+def _narrow(inputs: int, width: int, kernel: int) -> list[Layer]:
+    return [(inputs, width, 1), (width, width, kernel), (width, 0, 3)]
+
+
+def _wide(inputs: int, width: int) -> list[Layer]:
+    return [(inputs, 2 * width, 1), (2 * width, width, 3), (width, 0, 1)]
+
+
+def _head(layers: Sequence[Layer], scores: int) -> nn.Module:
     modules: list[nn.Module] = []
     for inputs, outputs, kernel in layers:
-        convolution = nn.Conv2d(inputs, outputs, kernel, 2 if kernel == 4 else 1, (kernel - 1) // 2)
+        stride = 2 if kernel == 4 else 1
+        convolution = nn.Conv2d(inputs, outputs or scores, kernel, stride, (kernel - 1) // 2)
         modules += [spectral_norm(convolution), nn.LeakyReLU(0.2, inplace=True)]
     return nn.Sequential(*modules[:-1])

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from tenshot.networks.attribute_head import AttributeHead
-from tenshot.networks.critics import Critics
+from tenshot.networks.critics import VggCritics
 from tenshot.networks.extractors import VggFeatures
 from tenshot.networks.generator import Generator
 from tenshot.networks.labelled import Labelled
@@ -55,13 +55,13 @@ class EditorCritic(nn.Module):
         super().__init__()
         self.exclusive = exclusive
         self.vgg = vgg.forward  # not a submodule, since it is neither trained nor saved
-        self.patches = Critics(width, 2 * labels)
+        self.patches = VggCritics(width, 2 * labels)
         self.attributes = AttributeHead(width, labels)
 
     def forward(self, pictures: Tensor, label: Tensor) -> tuple[list[Tensor], Tensor]:
         """Each head's (N, 1, h, w), and the attributes' (N, labels) logits."""
         features, switches = self.vgg(pictures), _switches(label, self.exclusive)[:, :, None, None]
-        realness = self.patches(pictures, features, [switches] * len(Critics.strides))
+        realness = self.patches(pictures, features, [switches] * len(VggCritics.strides))
         return realness, self.attributes(features)
 
 

@@ -38,8 +38,12 @@ class Generator(nn.Module):
         self.mix = nn.Conv2d(inputs, 3, 1, bias=False)
         with torch.no_grad():
             self.mix.weight.fill_(0.25)[:, :3, 0, 0] = torch.eye(3) / 2
-            for weight in (*self.output.parameters(), *self.gains.parameters()):
-                weight.zero_()
+        self.silence()
+
+    def silence(self) -> None:
+        """Make the change zero."""
+        for weight in (*self.output.parameters(), *self.gains.parameters()):
+            nn.init.zeros_(weight)
 
     def forward(self, pictures: Tensor, regions: Tensor, noise: Tensor) -> Tensor:
         """`pictures` (N, 3, H, W), `regions` (N, K, H/2, W/2), `noise` (N, C, H, W)."""

@@ -60,12 +60,16 @@ class Painter(Translator):
         noise = self.noise(origin, height, width).expand(count, -1, -1, -1)
         return self.paint(tile, regions_at(maps, rows, columns), noise)
 
-    def paint(self, pictures: Tensor, regions: Tensor, noise: Tensor) -> Tensor:
+    def paint(
+        self, pictures: Tensor, regions: Tensor, noise: Tensor, generator: Generator | None = None
+    ) -> Tensor:
         """What `forward` does once the regions and the noise are looked up. Training calls this."""
         base = self.colour_map(pictures)
         # Exactly 0 outside objects, or the generator would amplify the leak.
         gate = ((self.share(regions) - 0.2) / 0.4).clamp(0, 1)
-        return torch.addcmul(base, gate, self.generator(base, regions, noise).float())
+        return torch.addcmul(
+            base, gate, (generator or self.generator)(base, regions, noise).float()
+        )
 
     def share(self, regions: Tensor) -> Tensor:
         """How far each pixel belongs to regions that differ: (N, 1, H, W)."""

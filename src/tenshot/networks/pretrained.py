@@ -57,6 +57,7 @@ class Weights:
 
 VGG16 = Weights("timm/vgg16.tv_in1k", 553)
 VGG19 = Weights("timm/vgg19.tv_in1k", 575)
+RESNET18 = Weights("timm/resnet18.tv_in1k", 47)
 DINOV2 = Weights("timm/vit_small_patch14_dinov2.lvd142m", 88)
 MOBILENET = Weights("timm/mobilenetv3_large_100.ra_in1k", 22)
 INCEPTION = Weights("timm/inception_v3.tv_in1k", 96)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from tenshot.networks.labelled import Labelled
-from tenshot.networks.resize import resize
+from tenshot.networks.resize import central_square
 from tenshot.networks.resnet import MAX_RESNET_WIDTH, ResnetGenerator
 from tenshot.networks.stored import require_within
 from tenshot.networks.translator import WHOLE, Context, Origin
@@ -90,12 +90,7 @@ class StarGan(Labelled):
     def read(self, pictures: Tensor) -> Tensor:
         """The critic's (N, labels) logits for the central square."""
         assert self.critic is not None
-        height, width = pictures.shape[2:]
-        side = min(height, width)
-        top, left = (height - side) // 2, (width - side) // 2
-        return self.critic(resize(pictures[:, :, top : top + side, left : left + side], self.size))[
-            1
-        ]
+        return self.critic(central_square(pictures, self.size))[1]
 
     def forward(
         self, tile: Tensor, context: Context, origin: Origin = (0, 0), label: Tensor | None = None

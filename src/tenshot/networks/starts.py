@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from torch import nn
 
-from tenshot.networks.critics import Critics
+from tenshot.networks.critics import Critics, Resnet18Critics, VggCritics
 from tenshot.networks.generator import Generator
 from tenshot.networks.noise import NoiseTexture
 from tenshot.networks.painter import MAX_REGIONS, Painter
@@ -25,8 +25,9 @@ class Players(Stored):
 
 class PainterPlayers(Players):
     architecture = "painter-start"
-    version = 1
+    version = 2
     translator = Painter
+    critic_kind: ClassVar[type[Resnet18Critics] | type[VggCritics]] = Resnet18Critics
     generator: Generator
     critic: Critics
 
@@ -36,10 +37,17 @@ class PainterPlayers(Players):
         require_within(range(1, MAX_REGIONS + 1), regions)
         self._settings = {"widths": list(widths), "regions": regions, "critic_width": critic_width}
         self.generator = Generator(widths, regions, NoiseTexture.channels)
-        self.critic = Critics(critic_width, regions)
+        self.critic = self.critic_kind(critic_width, regions)
 
     def settings(self) -> dict[str, Any]:
         return dict(self._settings)
+
+
+class VggPainterPlayers(PainterPlayers):
+    """Its critics read features that `learn` does not compute, so only its generator is used."""
+
+    version = 1
+    critic_kind = VggCritics
 
 
 class ResnetPlayers(Players):

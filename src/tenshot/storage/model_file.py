@@ -18,7 +18,7 @@ from tenshot.networks.editor import Editor
 from tenshot.networks.painter import Painter
 from tenshot.networks.resnet_translator import ResnetTranslator
 from tenshot.networks.stargan import StarGan
-from tenshot.networks.starts import PainterPlayers, ResnetPlayers
+from tenshot.networks.starts import PainterPlayers, ResnetPlayers, VggPainterPlayers
 from tenshot.networks.stored import Stored
 from tenshot.networks.translator import Translator
 from tenshot.networks.wrapped import Wrapped
@@ -38,6 +38,7 @@ _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
         Adapted,
         Wrapped,
         PainterPlayers,
+        VggPainterPlayers,
         ResnetPlayers,
     )
 }

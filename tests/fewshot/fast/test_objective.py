@@ -26,7 +26,7 @@ def learner():
 
 
 def losses(learner, recipe=RECIPE, directions=slice(None)):
-    plays = [each.play(0) for each in learner.directions[directions]]
+    plays = [each.play(each.batch(0)) for each in learner.directions[directions]]
     return objective(plays, recipe)
 
 
@@ -47,7 +47,7 @@ def test_the_gradient_matches_finite_differences(learner, side):
 
 @torch.no_grad()
 def test_both_ways_add_equations_5_and_6_to_the_two_directions(learner):
-    f, h = (each.play(0) for each in learner.directions)
+    f, h = (each.play(each.batch(0)) for each in learner.directions)
     cycle = identity = 0
     for play, dual in ((f, h), (h, f)):
         x, y = play.source, play.target

@@ -1,41 +1,45 @@
 """The batches that a step sees. Each is a function of the seed and the step alone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from tenshot.fewshot.fast.augment import recoloured
+from tenshot.fewshot.fast.augment import colour_jitters, jittered
 from tenshot.fewshot.fast.task import Domain, Extractors
 from tenshot.fewshot.recipe import FastRecipe
 from tenshot.media.picture import to_tensor
-from tenshot.networks.critics import Critics
+from tenshot.networks.critics import Resnet18Critics
 from tenshot.networks.region_head import regions_at
 from tenshot.networks.resize import resize
 
-# Critics see a window this much smaller than the crop, at a random offset. Otherwise their grid
-# lines up with the generator's, which then learns to draw that grid.
-_MARGIN = 8
-_ZOOM = (0.75, 1.25)
+# Critics see a crop shifted by up to this much, with its edge mirrored into the gap. Otherwise
+# their grid lines up with the generator's, which then learns to draw that grid.
+_SHIFT = 8
+_ZOOM = (0.6, 1.2)
 _EDGE = 16  # crops are drawn past the edge by this much and pushed back, so that edges are seen
-_POOL_PIXELS = 2**20  # bounds the cached features, which take about 200 bytes a pixel
+_POOL_PIXELS = 2**22  # bounds the cached batches, which take about 45 bytes a pixel
 
 
-@dataclass(frozen=True)
-class Crops:
+class Crops(NamedTuple):
+    """Only tensors of fixed shapes, so that a CUDA graph can be replayed on any batch."""
+
     pixels: Tensor  # (N, 3, S, S)
     regions: Tensor  # (N, K, S/2, S/2)
-    offset: tuple[int, int]
-    # For the window alone:
-    features: list[Tensor]  # VGG-16's
+    shift: Tensor  # (S * S,): where each pixel of the critics' view comes from
+    jitters: Tensor  # of the colours that the extractor sees
+    # For the critics' view:
+    features: list[Tensor]
     critic_regions: list[Tensor]  # at each critic's stride
     critic_weights: list[Tensor]
 
-    def window(self, pictures: Tensor) -> Tensor:
-        return _window(pictures, self.offset)
+
+def shifted(maps: Tensor, shift: Tensor) -> Tensor:
+    moved = maps.movedim(1, -1).flatten(1, 2).index_select(1, shift)
+    return moved.unflatten(1, maps.shape[2:]).movedim(-1, 1)
 
 
 class CropPool:
@@ -52,12 +56,13 @@ class CropPool:
     ) -> None:
         """`wanted` is each region's share of the critics' attention.
 
-        Inputs to a generator come with its `colour_map`. They are recoloured at random, and their
-        features are those of the mapped colours, which the content term compares with.
+        Inputs to a generator come with its `colour_map`. They take on each other's colours at
+        random, and their features are those of the mapped colours, which the content term wants.
         """
         self.domain, self.recipe, self.extractors = domain, recipe, extractors
         self.seed, self.colour_map = seed, colour_map
         self.weights = (wanted / domain.shares())[:, None, None]
+        self.colours = torch.stack([each.mean((0, 2, 3)) for each in domain.colour_samples()])
         self.span = max(1, _POOL_PIXELS // (recipe.batch * recipe.crop**2))
         self._made: dict[int, Crops] = {}
 
@@ -76,18 +81,20 @@ class CropPool:
         random = np.random.default_rng((*self.seed, 1, index))
         crops = [self._crop(random) for _ in range(self.recipe.batch)]
         pixels, regions = (torch.cat(each) for each in zip(*crops, strict=True))
-        top, left = random.integers(_MARGIN + 1, size=2).tolist()
-        maps = [F.avg_pool2d(_window(regions, (top, left)), stride) for stride in Critics.strides]
+        shift = _random_shift(self.recipe.crop, random)
+        moved = shifted(regions, shift)
+        maps = [F.avg_pool2d(moved, stride) for stride in Resnet18Critics.strides]
         weights = [(each * self.weights).sum(1, keepdim=True) for each in maps]
 
         send = self.extractors.hardware.send
-        pixels = send(pixels)
-        seen = _window(pixels, (top, left))
+        pixels, shift, jitters = map(send, (pixels, shift, colour_jitters(len(pixels), random)))
+        seen = shifted(self.colour_map(pixels) if self.colour_map else pixels, shift)
         return Crops(
             pixels=pixels,
             regions=send(F.avg_pool2d(regions, 2)),
-            offset=(top, left),
-            features=self.extractors.vgg(self.colour_map(seen) if self.colour_map else seen),
+            shift=shift,
+            jitters=jitters,
+            features=self.extractors.resnet(jittered(seen, jitters)),
             critic_regions=[send(each) for each in maps],
             critic_weights=[send(each / each.mean().clamp(min=1)) for each in weights],
         )
@@ -99,12 +106,10 @@ class CropPool:
             key=lambda crop: float((crop[1] * self.weights).mean()) * random.random(),
         )
         pixels = resize(pixels, self.recipe.crop)
-        if random.random() < 0.5:
-            pixels, regions = pixels.flip(3), regions.flip(3)
-        return recoloured(pixels, random) if self.colour_map else pixels, regions
+        return (pixels.flip(3), regions.flip(3)) if random.random() < 0.5 else (pixels, regions)
 
     def _candidate(self, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        index = int(random.integers(len(self.domain.pictures)))
+        index, other = random.integers(len(self.domain.pictures), size=2).tolist()
         picture, crop = self.domain.pictures[index], self.recipe.crop
         height, width = picture.shape[:2]
         side = min(height, width, round(crop / np.exp(random.uniform(*np.log(_ZOOM)))))
@@ -115,10 +120,14 @@ class CropPool:
         centres = (torch.arange(crop) + 0.5) * (side / crop)
         maps = self.domain.maps[index : index + 1]
         regions = regions_at(maps, (top + centres) / height, (left + centres) / width)
-        return to_tensor(picture[top : top + side, left : left + side]), regions
+        pixels = to_tensor(picture[top : top + side, left : left + side])
+        if self.colour_map:  # only as far as the pictures differ: a map's paper is always white
+            tint = random.uniform(-0.4, 0.6) * (self.colours[other] - self.colours[index])
+            pixels = (pixels + tint[:, None, None]).clamp(-1, 1)
+        return pixels, regions
 
 
-def _window(maps: Tensor, offset: tuple[int, int]) -> Tensor:
-    (top, left), side = offset, maps.shape[2] - _MARGIN
-    window = maps[:, :, top : top + side, left : left + side]
-    return window.contiguous(memory_format=torch.channels_last)
+def _random_shift(side: int, random: np.random.Generator) -> Tensor:
+    places = np.pad(np.arange(side), _SHIFT, mode="symmetric")
+    rows, columns = (places[start : start + side] for start in random.integers(2 * _SHIFT, size=2))
+    return torch.from_numpy(rows[:, None] * side + columns).flatten()

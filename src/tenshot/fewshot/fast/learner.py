@@ -2,24 +2,22 @@
 
 import copy
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
+from torch.utils._pytree import tree_flatten, tree_unflatten
 
-from tenshot.fewshot.fast.crops import CropPool
-from tenshot.fewshot.fast.play import FastPlay
-from tenshot.fewshot.fast.task import DOWNLOADS, Domain, Extractors, Task, study
+from tenshot.fewshot.fast.direction import Direction
+from tenshot.fewshot.fast.play import Batch
+from tenshot.fewshot.fast.referee import is_round
+from tenshot.fewshot.fast.task import DOWNLOADS, Extractors, study
 from tenshot.fewshot.learner import Sides
 from tenshot.fewshot.objective import objective
 from tenshot.fewshot.recipe import FastRecipe
 from tenshot.hardware import Hardware
 from tenshot.losses.players import Losses
-from tenshot.media.picture import thinned, to_tensor
-from tenshot.networks.colour_map import ColourMap
 from tenshot.networks.painter import Painter
 from tenshot.networks.pretrained import Weights
 from tenshot.networks.starts import PainterPlayers, Players
@@ -27,10 +25,10 @@ from tenshot.networks.stored import as_saved
 from tenshot.training.average import update_average
 from tenshot.training.checkpoint import State
 from tenshot.training.optimisers import assign, descend, fast_adam, fast_schedule, muon_and_adam
+from tenshot.training.replay import Gradients, Replayed
 
 log = logging.getLogger(__name__)
 
-_COLOUR_SAMPLES = 2**16  # from each picture
 _QUERY_BATCHES = 10
 
 
@@ -50,7 +48,10 @@ class FastMethod:
     def learner(
         self, support: Sides, start: Players | None, seed: int, *, both: bool, inner: bool
     ) -> "FastLearner":
-        task = study(*support, self.recipe, self.extractors, seed)
+        queried = self.recipe.meta_gradient != "reptile"
+        task = study(
+            *support, self.recipe, self.extractors, seed, new_pictures=queried or not inner
+        )
         if task.scope.objects and not inner:
             log.info(
                 'Only objects will change. For a whole-picture look, configure scope = "whole".'
@@ -58,9 +59,17 @@ class FastMethod:
         return FastLearner(
             self,
             [
-                Direction(each, self._players(start), self, (seed, index))
+                Direction(
+                    each,
+                    self._players(start),
+                    self.recipe,
+                    self.extractors,
+                    self.size,
+                    (seed, index),
+                )
                 for index, each in enumerate([task, task.reversed()] if both else [task])
             ],
+            refereed=self.recipe.keep == "best" and not inner,
         )
 
     def _players(self, start: Players | None) -> PainterPlayers:
@@ -71,85 +80,49 @@ class FastMethod:
         return players
 
 
-class Direction:
-    """The networks and the batches of one way across a task."""
-
-    def __init__(
-        self, task: Task, players: PainterPlayers, method: FastMethod, seed: tuple[int, int]
-    ) -> None:
-        self.players, self.method, self.seed = players, method, seed
-        self.painter = Painter(method.size, method.recipe.widths, method.recipe.regions)
-        self.painter.generator, self.painter.region_head = (
-            players.generator,
-            task.source.region_head,
-        )
-        if not task.scope.objects:
-            self.painter.colour_map = ColourMap.fit(_colours(task.source), _colours(task.target))
-        self.painter.differs.copy_(task.scope.differs)
-        self.painter.noise.draw()
-        method.hardware.place(self.painter)
-        method.hardware.place(players.train().requires_grad_())
-        players.critic.settle()
-        self.serve(task)
-
-    def serve(self, task: Task) -> None:
-        """Cut the batches from this task's pictures."""
-        self.task, recipe, extractors = task, self.method.recipe, self.method.extractors
-        # Both sides are weighted to the same mix of regions. A region that one side lacks then
-        # counts for little, and the critics cannot win by counting skies.
-        wanted = torch.minimum(task.source.shares(), task.target.shares())
-        wanted *= task.scope.differs + 0.2
-        wanted /= wanted.sum()
-        self.source = CropPool(
-            task.source, wanted, recipe, extractors, (*self.seed, 0), self.painter.colour_map
-        )
-        self.target = CropPool(task.target, wanted, recipe, extractors, (*self.seed, 1))
-
-    def play(self, step: int) -> FastPlay:
-        noise, recipe = self.painter.noise, self.method.recipe
-        random = np.random.default_rng((*self.seed, 2, step))
-        origins = random.integers(noise.side, size=(recipe.batch, 2)).tolist()
-        return FastPlay(
-            self.painter,
-            self.players.critic,
-            self.source.at(step),
-            self.target.at(step),
-            torch.cat([noise(origin, recipe.crop, recipe.crop) for origin in origins]),
-            self.method.extractors.vgg,
-            recipe,
-            self.task.scope.objects,
-        )
-
-
 class FastLearner:
-    def __init__(self, method: FastMethod, directions: list[Direction]) -> None:
+    def __init__(self, method: FastMethod, directions: list[Direction], *, refereed: bool) -> None:
         self.recipe, self.hardware, self.directions = method.recipe, method.hardware, directions
-        self.primal = directions[0].players
+        self.primal, self.refereed = directions[0].players, refereed
         self.generators = nn.ModuleList(each.players.generator for each in directions)
         self.critics = nn.ModuleList(each.players.critic for each in directions)
-        self.average = copy.deepcopy(self.generators).requires_grad_(False)
+        self.averages = nn.ModuleList(each.average for each in directions)
+        self.weights = list(self.generators.parameters()), list(self.critics.parameters())
         rates = self.recipe.kernel_learning_rate, self.recipe.learning_rate
         self.optimisers = muon_and_adam(self.generators, *rates, self.hardware.dtype) | {
             "critic_adam": fast_adam(self.critics.parameters(), self.recipe.critic_learning_rate)
         }
+        self.replayed = Replayed()
         self.state: State = {
             "generators": self.generators,
             "critics": self.critics,
-            "average": self.average,
+            "averages": self.averages,
+            "leashes": nn.ModuleList(each.leash for each in directions),
+            "referees": nn.ModuleList(each.referee for each in directions),
             **self.optimisers,
         }
 
     def step(self, index: int, fraction: float) -> dict[str, Tensor]:
-        losses = self.losses(self.directions, index)
-        generators, critics = list(self.generators.parameters()), list(self.critics.parameters())
-        assign(generators + critics, losses.gradients(generators, critics))
+        tensors, layout = tree_flatten([each.batch(index) for each in self.directions])
+
+        def differentiate(*tensors: Tensor) -> Gradients:
+            losses = self.losses(self.directions, tree_unflatten(tensors, layout))
+            return losses.gradients(*self.weights), losses.report()
+
+        gradients, report = self.replayed(differentiate, *tensors)
+        generators, critics = self.weights
+        assign(generators + critics, gradients)
         nn.utils.clip_grad_norm_(generators, 1.0)
         descend(self.optimisers.values(), fast_schedule(index, fraction))
-        update_average(self.average, self.generators, index, self.recipe.average)
-        return losses.report()
+        update_average(self.averages, self.generators, index, self.recipe.average)
+        for direction in self.directions:
+            direction.leash.note(report[direction.name])
+            if self.refereed and is_round(index + 1):
+                direction.referee.consider(direction.average)
+        return report
 
-    def losses(self, directions: Sequence[Direction], step: int) -> Losses:
-        plays = [direction.play(step) for direction in directions]
+    def losses(self, directions: Sequence[Direction], batches: Sequence[Batch]) -> Losses:
+        plays = [each.play(batch) for each, batch in zip(directions, batches, strict=True)]
         # Cached, so that spectral norms are estimated once for the real and the fake pass.
         with self.hardware.autocast(), parametrize.cached():
             return objective(plays, self.recipe)
@@ -159,15 +132,18 @@ class FastLearner:
         directions = [copy.copy(each) for each in self.directions]
         for direction, each in zip(directions, (task, task.reversed()), strict=False):
             direction.serve(each)
-        return (self.losses(directions, step) for step in range(_QUERY_BATCHES))
+        for step in range(_QUERY_BATCHES):
+            yield self.losses(directions, [each.batch(step) for each in directions])
 
     def translators(self) -> list[Painter]:
-        """With the averaged weights."""
+        """With the best of the averaged weights."""
         painters = [copy.deepcopy(each.painter) for each in self.directions]
-        for painter, average in zip(painters, self.average, strict=True):
-            painter.generator.load_state_dict(as_saved(average).state_dict())
+        for painter, each in zip(painters, self.directions, strict=True):
+            kept = each.referee.winner(each.average) if self.refereed else each.average
+            if kept is not each.average and each.referee.best_score == 1:
+                log.info(
+                    "Training did not beat matching the colours, so the model does no more than "
+                    'that. Give more time or more pictures, or configure keep = "last".'
+                )
+            painter.generator.load_state_dict(as_saved(kept).state_dict())
         return [painter.eval().requires_grad_(False) for painter in painters]
-
-
-def _colours(domain: Domain) -> Iterable[Tensor]:
-    return (to_tensor(thinned(picture, _COLOUR_SAMPLES)) for picture in domain.pictures)

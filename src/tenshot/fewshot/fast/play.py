@@ -1,11 +1,12 @@
 """One direction of the `fast` recipe in one step, and its loss terms."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from torch import Tensor
 
-from tenshot.fewshot.fast.crops import Crops
+from tenshot.fewshot.fast.augment import jittered
+from tenshot.fewshot.fast.crops import Crops, shifted
 from tenshot.fewshot.recipe import FastRecipe
 from tenshot.losses.adversarial import adversarial_loss
 from tenshot.losses.content import content_loss
@@ -15,18 +16,29 @@ from tenshot.losses.spill import spill_loss
 from tenshot.losses.structure import structure_loss
 from tenshot.losses.tone import tone_loss
 from tenshot.networks.critics import Critics
-from tenshot.networks.extractors import VggFeatures
+from tenshot.networks.extractors import Resnet18Features
 from tenshot.networks.painter import Painter
+
+
+class Batch(NamedTuple):
+    """All that changes between one direction's steps, the weights aside."""
+
+    source: Crops
+    target: Crops
+    noise: Tensor
+    pull: Tensor  # the leash's
 
 
 @dataclass(frozen=True)
 class FastPlay:
+    name: str  # under which the content term is reported
     painter: Painter
     critics: Critics
     source: Crops
     target: Crops
     noise: Tensor
-    vgg: VggFeatures
+    pull: Tensor  # the leash's
+    extractor: Resnet18Features
     recipe: FastRecipe
     objects: bool  # the task's scope
 
@@ -55,22 +67,28 @@ class FastPlay:
             if self.objects
             else (recipe.content_whole, recipe.tone_whole, recipe.structure_whole)
         )
-        fake, base = source.window(translated), self.painter.colour_map(source.window(self.x))
-        features = self.vgg(fake)
-        on_fake = self.critics(fake, features, source.critic_regions)
-        on_real = self.critics(target.window(self.y), target.features, target.critic_regions)
+        base, seen = self.painter.colour_map(self.x), shifted(translated, source.shift)
+        # The features' colours are jittered, so that their critics cannot go by a palette that ten
+        # pictures happen to have.
+        features = self.extractor(jittered(seen, source.jitters))
+        on_fake = self.critics(seen, features, source.critic_regions)
+        on_real = self.critics(
+            shifted(self.y, target.shift), target.features, target.critic_regions
+        )
+        departure = content_loss(features[-1], source.features[-1])
         generator = (
             adversarial_loss(on_fake, source.critic_weights, real=True)  # non-saturating
-            + content * content_loss(features[-1], source.features[-1])
-            + tone * tone_loss(fake, base)
-            + structure * structure_loss(fake, base)
-            + gamut_loss(fake)
+            + content * self.pull * departure
+            + tone * tone_loss(translated, base)
+            + structure * structure_loss(translated, base)
+            + gamut_loss(translated)
         )
         if self.objects:
-            share = source.window(self.painter.share(source.regions))
-            generator = generator + recipe.spill * spill_loss(fake, base, share)
+            share = self.painter.share(source.regions)
+            generator = generator + recipe.spill * spill_loss(translated, base, share)
         return Losses(
             generator,
             adversarial_loss(on_real, target.critic_weights, real=True)
             + adversarial_loss(on_fake, source.critic_weights, real=False),
+            {self.name: departure},
         )

@@ -9,10 +9,11 @@ from torch import Tensor
 _ENOUGH_PATCHES = 20  # a picture with this much of a region counts in full
 _ENOUGH_PICTURES = 4  # with fewer, a gap cannot be told from chance
 _FRAMING = 0.9  # a region whose `_framing` is higher counts as background
+_CENTRAL = 0.7  # and one whose `_framing` is lower can be the subject
 
 # Thresholds on effect sizes
-_CLEAR_GAP = 0.45
-_SAME_TEXTURE = 0.12
+_CLEAR_GAP = 0.5
+_SAME_TEXTURE = 0.18
 _SAME_COLOUR = 0.75
 
 
@@ -22,7 +23,7 @@ class Evidence:
 
     regions: Tensor
     meaning: Tensor  # DINOv2 tokens
-    texture: Tensor  # VGG-16 relu4_1
+    texture: Tensor  # ResNet-18's third stage
     colour: Tensor
 
 
@@ -48,7 +49,7 @@ def find_scope(source: Evidence, target: Evidence, setting: str) -> Scope:
         setting == "auto"
         and min(len(source.regions), len(target.regions)) >= _ENOUGH_PICTURES
         and bool(top > _CLEAR_GAP)
-        and bool(framing[order[-1]] < _FRAMING)
+        and bool(framing[order[-1]] < _CENTRAL)
         # An object tints the DINOv2 tokens around it, so meaning counts for less here.
         and bool((texture + meaning / 4)[background].mean() < _SAME_TEXTURE)
         and bool(colour[background].mean() < _SAME_COLOUR)

@@ -15,16 +15,17 @@ from tenshot.fewshot.recipe import FastRecipe
 from tenshot.hardware import Hardware
 from tenshot.media.picture import Pixels, thinned, to_tensor
 from tenshot.networks.backbone import Backbone
-from tenshot.networks.extractors import DinoTokens, VggFeatures
-from tenshot.networks.pretrained import DINOV2, MOBILENET, VGG16
+from tenshot.networks.extractors import DinoTokens, Resnet18Features
+from tenshot.networks.pretrained import DINOV2, MOBILENET, RESNET18
 from tenshot.networks.region_head import RegionHead
 from tenshot.networks.resize import resize
 from tenshot.training.ridge import ridge
 
-DOWNLOADS = (VGG16, DINOV2, MOBILENET)
+DOWNLOADS = (RESNET18, DINOV2, MOBILENET)
 
 _STUDIED = 20  # the pictures of a side that regions and scope are found from
 _VIEWS = 40  # the pictures, and random views of them, that a region head is fitted on
+_COLOUR_SAMPLES = 2**16  # from each picture
 
 
 class Extractors:
@@ -32,9 +33,9 @@ class Extractors:
 
     def __init__(self, hardware: Hardware) -> None:
         self.hardware = hardware
-        self.vgg, self.dino = VggFeatures(hardware.dtype), DinoTokens()
+        self.resnet, self.dino = Resnet18Features(hardware.dtype), DinoTokens()
         self.backbone = Backbone.pretrained()
-        for network in (self.vgg, self.dino, self.backbone):
+        for network in (self.resnet, self.dino, self.backbone):
             hardware.place(network)
 
 
@@ -47,6 +48,9 @@ class Domain:
     def shares(self) -> Tensor:
         """How much of the domain each region covers."""
         return self.maps.mean((0, 2, 3)).clamp(min=1e-4)
+
+    def colour_samples(self) -> Iterable[Tensor]:
+        return (to_tensor(thinned(picture, _COLOUR_SAMPLES)) for picture in self.pictures)
 
     @classmethod
     def of(cls, pictures: Sequence[Pixels], head: RegionHead, hardware: Hardware) -> "Domain":
@@ -77,8 +81,13 @@ def study(
     recipe: FastRecipe,
     extractors: Extractors,
     seed: int,
+    *,
+    new_pictures: bool,
 ) -> Task:
-    """Find the regions that both sides share, a head that predicts them, and which ones differ."""
+    """Find the regions that both sides share, a head that predicts them, and which ones differ.
+
+    A head that will meet `new_pictures` is also fitted on random views, which is slow.
+    """
     random = np.random.default_rng(seed)
     squares = [list(_squares(pictures[:_STUDIED])) for pictures in (source, target)]
     tokens = [extractors.hardware.run(extractors.dino, each) for each in squares]
@@ -94,7 +103,12 @@ def study(
     domains = []
     for side, pictures in enumerate((source, target)):
         rule = RegionRule(rules[side].weight[:, order], rules[side].bias[order])
-        head = _distil(rule, squares[side], tokens[side], extractors, random)
+        own = squares[side]
+        views = [
+            random_view(own[i % len(own)], random) for i in range(len(own), _VIEWS * new_pictures)
+        ]
+        seen = [tokens[side], *([extractors.hardware.run(extractors.dino, views)] if views else [])]
+        head = _distil(rule(torch.cat(seen)), own + views, extractors)
         domains.append(Domain.of(pictures, head, extractors.hardware))
     return Task(domains[0], domains[1], Scope(scope.objects, scope.differs[order]))
 
@@ -114,20 +128,11 @@ def _squares(pictures: Iterable[Pixels]) -> Iterable[Tensor]:
     return (resize(to_tensor(thinned(picture, 2**20)), Backbone.side) for picture in pictures)
 
 
-def _distil(
-    rule: RegionRule,
-    squares: list[Tensor],
-    tokens: Tensor,
-    extractors: Extractors,
-    random: np.random.Generator,
-) -> RegionHead:
-    """Fit a head to the rule's logits by ridge regression."""
-    views = [random_view(squares[i % len(squares)], random) for i in range(len(squares), _VIEWS)]
-    wanted = rule(torch.cat([tokens, extractors.hardware.run(extractors.dino, views)])).flatten(
-        0, 1
-    )
+def _distil(logits: Tensor, squares: list[Tensor], extractors: Extractors) -> RegionHead:
+    """Fit a head to a rule's (N, 256, regions) logits by ridge regression."""
+    wanted = logits.flatten(0, 1)
     head = RegionHead(extractors.backbone, wanted.shape[1])
-    features = _patches(extractors.hardware.run(head.backbone.cells, squares + views)).flatten(0, 1)
+    features = _patches(extractors.hardware.run(head.backbone.cells, squares)).flatten(0, 1)
     weight, bias = ridge(features, wanted)
     head.classify.load_state_dict({"weight": weight[:, :, None, None], "bias": bias})
     extractors.hardware.place(head)
@@ -137,14 +142,11 @@ def _distil(
 def _evidence(
     rule: RegionRule, squares: list[Tensor], tokens: Tensor, extractors: Extractors
 ) -> Evidence:
-    def texture(pictures: Tensor) -> Tensor:
-        return F.avg_pool2d(extractors.vgg(pictures)[-1], 2)
-
     colours = F.adaptive_avg_pool2d(torch.cat(squares), DinoTokens.grid)
     return Evidence(
         regions=rule(tokens).softmax(2),
         meaning=tokens,
-        texture=_patches(extractors.hardware.run(texture, squares)),
+        texture=_patches(extractors.hardware.run(lambda x: extractors.resnet(x)[-1], squares)),
         colour=_patches(colours),
     )
 

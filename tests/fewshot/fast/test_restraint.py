@@ -1,0 +1,74 @@
+"""The leash and the referee, which keep training from doing harm."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+from pictures import TINY, scene, striped, weights_of
+
+from tenshot.fewshot.fast.learner import FastMethod
+from tenshot.fewshot.fast.leash import Leash
+from tenshot.fewshot.recipe import FastRecipe
+from tenshot.hardware import Hardware
+
+PLAIN = [scene(seed) for seed in range(12)]
+
+
+def learner_for(target, **settings):
+    torch.manual_seed(0)
+    method = FastMethod(FastRecipe(**TINY, **settings), Hardware.choose("cpu", "float32"), 64)
+    return method.learner((PLAIN[:6], target), None, 0, both=False, inner=False)
+
+
+@pytest.mark.parametrize(
+    ("content", "evidence", "pull"),
+    [(0.1, 9, 1), (0.4, 9, 2), (0.8, 9, 30), (0.2, 2.9, 2), (0.02, 0, 2)],
+)
+def test_the_leash_is_slack_until_its_length(content, evidence, pull):
+    leash = Leash(0.4, evidence)
+    for _ in range(300):
+        leash.note(torch.tensor(content))
+    assert float(leash.pull()) == pytest.approx(pull, rel=1e-3)
+
+
+def test_a_short_leash_holds_training_near_the_input():
+    def departure(leash):
+        learner = learner_for(list(map(striped, PLAIN[6:])), leash=leash)
+        return np.mean([float(learner.step(step, 0)["content"]) for step in range(80)][-20:])
+
+    assert departure(0.01) < departure(10.0) / 3
+
+
+def test_evidence_tells_a_look_from_chance():
+    def evidence(target):
+        return learner_for(target).directions[0].referee.evidence
+
+    assert evidence(PLAIN[6:]) < 2.5 < 10 < evidence(list(map(striped, PLAIN[6:])))
+
+
+def test_a_faint_look_counts_when_both_sides_show_the_same_scenes():
+    def grainy(picture):
+        return (picture + np.random.default_rng(0).normal(0, 1, (64, 64, 1))).round().astype("u1")
+
+    assert learner_for(list(map(grainy, PLAIN[:6]))).directions[0].referee.evidence > 4.5
+
+
+def test_the_best_weights_are_kept_and_at_worst_the_colour_map():
+    learner = learner_for(list(map(striped, PLAIN[6:])))
+    (direction,) = learner.directions
+    ruined = copy.deepcopy(direction.average)
+    ruined.output.bias.fill_(-3)  # paints everything black
+
+    def kept():
+        direction.average.load_state_dict(ruined.state_dict())
+        return learner.translators()[0]
+
+    picture = torch.rand(1, 3, 64, 64) * 2 - 1
+    torch.testing.assert_close(kept().whole(picture), direction.painter.colour_map(picture))
+
+    for step in range(128):
+        learner.step(step, 0)
+    good = weights_of(direction.average)
+    assert direction.referee.best_score < 0.9
+    torch.testing.assert_close(weights_of(kept().generator), good, atol=1e-3, rtol=0)
