@@ -6,7 +6,7 @@ from pathlib import Path
 from episodes import TASKS, data_folder
 from measure import tenshot
 
-META_BATCHES = 150
+META_BATCHES = 120
 ROOT = Path("runs/folds")
 PAINTERS = tuple(task for task in TASKS if task.endswith("2photo"))  # they share their photos
 FOLDS = {"painters": PAINTERS, "others": tuple(task for task in TASKS if task not in PAINTERS)}

@@ -112,7 +112,7 @@ class Contest:
                 "steps": self.size.steps,
                 "on_progress": lambda progress: cycle.append(progress.losses["cycle"]),
             }
-            init = start() if method == "MT-GAN" else None
+            init = start() if method == "MT-GAN" else "none"
             print(f"Training {path}", file=sys.stderr)
             model = (
                 tenshot.train({"source": source, "target": target}, **options)

@@ -16,6 +16,7 @@ SMALL = {"size": 32, "precision": "float32"}
 PAPER = SMALL | {"recipe": "paper"}
 META = TINY_PAPER | {"query": 2, "inner_steps": 4}
 TRAINERS = {
+    "learn-fast": ("learn", SMALL | {"size": 64, "config": TINY | {"keep": "last"}}),
     "learn-paper": ("learn", PAPER | {"config": TINY_PAPER | {"history": 4}}),
     "second-order": ("meta_train", PAPER | {"shots": 2, "config": META}),
     "first-order": (

@@ -1,0 +1,47 @@
+import logging
+
+import torch
+from pictures import TINY, weights_of
+
+import tenshot
+from tenshot.api.start import SHIPPED, starting_from
+from tenshot.fewshot.recipe import FastRecipe
+from tenshot.networks.starts import PainterPlayers, VggPainterPlayers
+from tenshot.storage.model_file import describe, read_networks
+from tenshot.training.config import configured
+
+ONE_STEP = {"size": 64, "steps": 1, "device": "cpu"}
+
+
+def blank(kind=PainterPlayers):
+    return kind(TINY["widths"], TINY["regions"], TINY["critic_width"])
+
+
+def test_the_shipped_start_is_small_and_comes_from_the_default_recipe():
+    facts = tenshot.info(SHIPPED)
+    assert facts["bytes"] <= 15e6 and facts["training"]["finished"]
+    assert configured({"fast": FastRecipe()}, "fast", facts["training"]["settings"]) == FastRecipe()
+
+
+def test_learn_begins_from_the_shipped_start_unless_told_not_to(sides):
+    shipped = weights_of(read_networks(SHIPPED)[1].generator)
+
+    def distance(**options):
+        model = tenshot.learn(*sides, config={"keep": "last"}, **ONE_STEP, **options)
+        return (weights_of(model.translator().generator) - shipped).abs().max()
+
+    assert distance() < 5e-3 < 0.1 < distance(init="none")
+
+
+def test_other_networks_begin_at_random_and_say_so(caplog):
+    with caplog.at_level(logging.INFO, "tenshot"):
+        assert starting_from(None, blank()) is None
+    assert "none is used" in caplog.text
+
+
+def test_a_start_with_vgg_critics_opens_whole_and_gives_its_generator(tmp_path):
+    old = blank(VggPainterPlayers)
+    tenshot.Start(describe(old, None, None), old).save(tmp_path / "start")
+    assert torch.equal(weights_of(read_networks(tmp_path / "start")[1]), weights_of(old))
+    players = starting_from(tmp_path / "start", blank())
+    assert torch.equal(weights_of(players.generator), weights_of(old.generator))
