@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from tenshot.hardware import Hardware
 from tenshot.losses.classification import classification_loss
+from tenshot.media.domain import Domain
 from tenshot.media.examples import cached_reader
 from tenshot.media.labels import LabelledPictures
 from tenshot.media.picture import Pixels
@@ -49,7 +50,7 @@ class AttributeJudge:
     def fit(self, data: LabelledPictures, steps: int, mirror: bool) -> None:
         """Each label is drawn as often present as absent, so that a rare one is not ignored."""
         random, network = np.random.default_rng(0), self.network.train().requires_grad_()
-        read = cached_reader(data.pictures.__getitem__, SIDE)
+        read = cached_reader(lambda index: (data.pictures[index], Domain()), SIDE)
         groups = [np.flatnonzero(each) for column in data.present.T for each in (column, ~column)]
         optimiser = torch.optim.AdamW(network.parameters())
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, steps)

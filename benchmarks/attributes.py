@@ -10,10 +10,11 @@ from measure import print_table
 
 import tenshot
 from tenshot.hardware import Hardware
-from tenshot.media.files import read_picture, write_picture
 from tenshot.media.labels import read_labelled
 from tenshot.media.picture import Pixels
+from tenshot.media.reading import read_picture
 from tenshot.media.sheet import contact_sheet
+from tenshot.media.writing import write_picture
 
 LABELS = ("Smiling", "Mouth_Slightly_Open", "Mustache", "Narrow_Eyes")
 MOST = 100  # pictures for each edit

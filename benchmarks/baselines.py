@@ -2,10 +2,9 @@
 
 import sys
 
-from episodes import FULL_SUITE, Episode
+from episodes import FULL_SUITE, Episode, read_tensor
 from measure import print_table
 
-from tenshot.evaluation.compare import read_tensor
 from tenshot.evaluation.judges import Judges
 from tenshot.evaluation.metrics import fid, kid
 from tenshot.hardware import Hardware

@@ -7,21 +7,16 @@ from statistics import fmean
 from episodes import QUICK_SUITE, Episode
 from matplotlib.figure import Figure
 from measure import print_table
-from quality import run
+from ratios import ratio
 
-SECONDS = (15, 30, 60, 120, 300, 600)
+SECONDS = (15, 30, 60, 120, 600)
 SHOTS = (1, 5, 10, 100)
 
 
-def ratio(direction: str, episode: int, seconds: int, shots: int, root: Path) -> float:
-    """Against the ten-picture colour map throughout, so that points can be compared."""
-
-    def result(seconds: int, shots: int) -> dict:
-        folder = root if (seconds, shots) == (120, 10) else root / f"{seconds}s-{shots}"
-        return run(Episode(direction, episode, shots=shots), folder, ["--time", str(seconds)])
-
-    free = min(result(120, 10)[name]["kid"] for name in ("unchanged", "colour_map"))
-    return result(seconds, shots)["outputs"]["kid"] / free
+def point(direction: str, episode: int, seconds: int, shots: int, root: Path) -> float:
+    options = [] if seconds == 120 else ["--time", str(seconds)]
+    episode = Episode(direction, episode, shots=shots)
+    return ratio(episode, root, f"{seconds}s-{shots}", options)["kid_ratio"]
 
 
 def main() -> None:
@@ -40,8 +35,8 @@ def main() -> None:
     ):
         rows = {
             direction: [
-                ratio(direction, arguments.episode, *point, arguments.out)
-                for point in points.values()
+                point(direction, arguments.episode, *each, arguments.out)
+                for each in points.values()
             ]
             for direction in arguments.directions
         }

@@ -10,9 +10,9 @@ from keeping import remembered, require_finished
 
 import tenshot
 from tenshot.hardware import Hardware
-from tenshot.media.files import write_picture
 from tenshot.media.picture import Pixels
 from tenshot.media.sheet import contact_sheet
+from tenshot.media.writing import write_picture
 
 # As in the authors' code. A short run has no time to train the classifier first.
 AS_RUN = {"classifier": "alongside", "warm_up": 0.0}

@@ -12,9 +12,10 @@ from dai2i import Study
 from episodes import data_folder
 
 import tenshot
-from tenshot.media.files import read_picture, write_picture
 from tenshot.media.labels import read_labelled
 from tenshot.media.picture import Pixels
+from tenshot.media.reading import read_picture
+from tenshot.media.writing import write_picture
 
 STYLES = ("candy", "mosaic", "udnie", "rain-princess-cropped")
 TABLES = ("list_attr_celeba.txt", "list_eval_partition.txt")
@@ -91,7 +92,7 @@ class Celeba:
             for index, file in enumerate(sorted((source / "images").iterdir())):
                 if not (path := folder / "images" / file.name).exists():
                     picture = read_picture(file)
-                    write_picture(replace(picture, rgb=change(index, picture.rgb)), path)
+                    write_picture(replace(picture, bands=change(index, picture.rgb)), path)
             for table in TABLES:
                 shutil.copyfile(source / table, folder / table)
         return folder

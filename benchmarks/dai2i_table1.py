@@ -15,8 +15,8 @@ from measure import print_table
 import tenshot
 from tenshot.evaluation.judges import Judges
 from tenshot.evaluation.metrics import fid, kid
-from tenshot.media.files import read_picture
 from tenshot.media.picture import Pixels, to_tensor
+from tenshot.media.reading import read_picture
 
 Translate = Callable[..., Pixels]  # takes a picture and `to`
 

@@ -18,10 +18,10 @@ from measure import print_table
 
 import tenshot
 from tenshot.evaluation.judges import Judges
-from tenshot.media.files import read_picture
 from tenshot.media.folders import find_pictures
 from tenshot.media.labels import read_labelled
 from tenshot.media.picture import Pixels, to_tensor
+from tenshot.media.reading import read_picture
 from tenshot.media.values import as_picture
 
 JUDGE_STEPS = 200

@@ -6,6 +6,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from torch import Tensor
+
+from tenshot.media.picture import to_tensor
+from tenshot.media.reading import read_picture
+
 TASKS = (
     "apple2orange",
     "cezanne2photo",
@@ -25,6 +30,10 @@ def data_folder() -> Path:
     if "TENSHOT_DATA" not in os.environ:
         sys.exit("Set TENSHOT_DATA to the folder that holds tasks/; see docs/benchmarks.md.")
     return Path(os.environ["TENSHOT_DATA"])
+
+
+def read_tensor(path: Path, short_side: int | None = None) -> Tensor:
+    return to_tensor(read_picture(path, short_side).rgb)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from episodes import QUICK_SUITE, Episode
 from mt_gan import METHODS, Contest
 from mt_gan_tasks import fit, tasks
 
-from tenshot.media.files import read_picture, write_picture
+from tenshot.media.reading import read_picture
 from tenshot.media.sheet import contact_sheet
+from tenshot.media.writing import write_picture
 
 COLUMNS = 6
 

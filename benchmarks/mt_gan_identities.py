@@ -11,17 +11,17 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from episodes import data_folder
+from episodes import data_folder, read_tensor
 from identity_judge import IdentityJudge
 from measure import print_table
 from mt_gan import METHODS, Contest, mean_and_spread
 
-from tenshot.evaluation.compare import read_tensor
 from tenshot.hardware import Hardware
-from tenshot.media.files import read_picture, write_picture
 from tenshot.media.folders import find_pictures, subfolders
 from tenshot.media.picture import Picture, Pixels, to_pixels, to_tensor
+from tenshot.media.reading import read_picture
 from tenshot.media.sheet import contact_sheet
+from tenshot.media.writing import write_picture
 from tenshot.networks.colour_map import ColourMap
 
 POOL, TESTED = 25, 5

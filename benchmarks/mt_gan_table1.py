@@ -9,18 +9,17 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
-from episodes import QUICK_SUITE, Episode
+from episodes import QUICK_SUITE, Episode, read_tensor
 from measure import print_table
 from mt_gan import METHODS, Contest, mean_and_spread
 from mt_gan_tasks import fit, folder, tasks
 from quality import UNSTABLE
 from torch import Tensor
 
-from tenshot.evaluation.compare import read_tensor
 from tenshot.evaluation.metrics import fid, kid
 from tenshot.hardware import Hardware
-from tenshot.media.files import read_picture
 from tenshot.media.picture import to_tensor
+from tenshot.media.reading import read_picture
 from tenshot.networks.colour_map import ColourMap
 from tenshot.networks.extractors import InceptionFeatures
 from tenshot.networks.resize import resize

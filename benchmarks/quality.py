@@ -11,43 +11,51 @@ from statistics import fmean
 
 from episodes import FULL_SUITE, QUICK_SUITE, Episode
 from folds import unseen_start
+from keeping import remembered
 from measure import print_table, tenshot
+
+from tenshot import info
 
 PAIRED = ("maps", "facades")
 UNSTABLE = "summer2winter"  # its KID is too small for a ratio, so it is left out of the mean
 
 
-def run(episode: Episode, root: Path, options: list[str]) -> dict:
+def learned(episode: Episode, root: Path, options: list[str]) -> dict:
+    """Learn, and translate the episode's inputs into its `outputs` folder."""
     folder = episode.lay_out(root)
-    result, model = folder / "result.json", folder / "model.safetensors"
-    if not result.exists():
-        support = folder / "source", folder / "target"
-        if not any(option.startswith("--init") for option in options):
-            options = [*options, "--init", str(unseen_start(episode.task))]
-        learned = tenshot("learn", *support, "-o", model, "--overwrite", *options)
-        tenshot(
-            "translate",
-            model,
-            folder / "inputs",
-            "-o",
-            folder / "outputs",
-            "--format",
-            "png",
-            "--overwrite",
-        )
+    model = folder / "model.safetensors"
+
+    def learn() -> dict:
+        named = any(option.startswith("--init") for option in options)
+        start = [] if named else ["--init", unseen_start(episode.task)]
+        sides = folder / "source", folder / "target"
+        measured = tenshot("learn", *sides, "-o", model, "--overwrite", *options, *start)
+        outputs = "-o", folder / "outputs", "--format", "png", "--overwrite"
+        tenshot("translate", model, folder / "inputs", *outputs)
+        return {
+            "seconds": measured.seconds,
+            "gigabytes": measured.peak_gigabytes,
+            "steps": info(model)["training"]["steps"],
+        }
+
+    return remembered(folder / "learned.json", learn)
+
+
+def run(episode: Episode, root: Path, options: list[str]) -> dict:
+    folder = root / episode.name
+
+    def judge() -> dict:
+        facts = learned(episode, root, options)
         judged = tenshot(
             *("evaluate", folder / "outputs", "--json", "--overwrite"),
-            *("--source", folder / "inputs", "--target", folder / "real", "--support", *support),
+            *("--source", folder / "inputs", "--target", folder / "real"),
+            *("--support", folder / "source", folder / "target"),
             *("--report", folder / "report.html"),
             *(["--paired"] if episode.direction.startswith(PAIRED) else []),
         )
-        facts = json.loads(judged.output) | {
-            "seconds": learned.seconds,
-            "gigabytes": learned.peak_gigabytes,
-            "steps": json.loads(tenshot("info", model, "--json").output)["training"]["steps"],
-        }
-        result.write_text(json.dumps(facts, indent=2))
-    return json.loads(result.read_text())
+        return json.loads(judged.output) | facts
+
+    return remembered(folder / "result.json", judge)
 
 
 def row(episode: Episode, result: dict) -> list[object]:

@@ -14,7 +14,7 @@ from torch.utils.flop_counter import flop_registry
 from tenshot.fewshot.fast.learner import FastMethod
 from tenshot.fewshot.recipe import FastRecipe
 from tenshot.hardware import Hardware
-from tenshot.media.files import read_picture
+from tenshot.media.reading import read_picture
 
 WARM, TIMED, PROFILED = 100, 200, 20
 

@@ -1,12 +1,16 @@
 """Synthetic pictures and models for the tests."""
 
 import numpy as np
-import onnxruntime
 import torch
 from PIL import Image
 
-from tenshot.media.picture import to_tensor
+import tenshot
+from tenshot.hardware import Hardware
+from tenshot.media.domain import Domain
+from tenshot.networks.adapted import Adapted
 from tenshot.networks.painter import Painter
+from tenshot.networks.wrapped import Wrapped
+from tenshot.storage.model_file import describe
 
 TINY = {"widths": [8, 8, 16, 16], "critic_width": 8, "crop": 32, "regions": 3}
 TINY_PAPER = {"width": 4, "blocks": 1, "critic_width": 4}
@@ -72,21 +76,23 @@ class Dot(torch.nn.Module):
         return pictures + dot
 
 
-class _Whole(torch.nn.Module):
-    def __init__(self, translator):
-        super().__init__()
-        self.translator = translator
-
-    def forward(self, picture):
-        return self.translator.whole(picture)
+def model_of(translator, source=None, target=None):
+    card = describe(translator, None, None, [source or Domain(), target or Domain()])
+    return tenshot.Model(card, translator, None, Hardware.choose("cpu", "float32"))
 
 
-def exported(translator, path):
-    """`translator.whole` in ONNX Runtime, from one file for every height and width."""
-    free, example = torch.export.Dim.DYNAMIC, to_tensor(scene(0, 70, 90)).contiguous()
-    shapes = ({2: free, 3: free},)
-    torch.onnx.export(
-        _Whole(translator).eval(), (example,), path, dynamic_shapes=shapes, dynamo=True
-    )
-    session = onnxruntime.InferenceSession(path)
-    return lambda picture: session.run(None, {"picture": np.ascontiguousarray(picture)})[0]
+def look(function, size=None, **domains):
+    """A model that applies a function to the picture at its working scale."""
+    module = torch.nn.Module()
+    module.forward = function
+    translator = Wrapped([], module)
+    translator.size = size
+    return model_of(translator, **domains)
+
+
+def random_adapted(base, framed_size=None):
+    torch.manual_seed(0)
+    adapted = Adapted(Wrapped([], base), 32, "unet", [8] * 4, 4, True, True, True, framed_size)
+    for weight in adapted.bridge.parameters():
+        weight.data += 0.03 * torch.randn_like(weight)
+    return adapted.eval().requires_grad_(False)

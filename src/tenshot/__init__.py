@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from tenshot.api.adapt import adapt
     from tenshot.api.demo import demo
     from tenshot.api.evaluate import evaluate
+    from tenshot.api.export import export
     from tenshot.api.learn import learn
     from tenshot.api.meta_train import meta_train
     from tenshot.api.model import Model, info, load
@@ -29,6 +30,7 @@ __all__ = [
     "adapt",
     "demo",
     "evaluate",
+    "export",
     "info",
     "learn",
     "load",
@@ -49,6 +51,7 @@ _HOMES = {
     "adapt": "api.adapt",
     "demo": "api.demo",
     "evaluate": "api.evaluate",
+    "export": "api.export",
     "info": "api.model",
     "learn": "api.learn",
     "load": "api.model",

@@ -1,7 +1,12 @@
+import shutil
+import subprocess
+import sys
+import time
+
 import numpy as np
 import pytest
 import torch
-from pictures import scene, write_folder
+from pictures import model_of, random_painter, scene, write_folder
 from PIL import Image
 
 import tenshot
@@ -11,7 +16,7 @@ PICTURE = scene(0, 50, 70)
 
 
 def names(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*.*"))
 
 
 def test_each_kind_of_value_comes_back_as_its_kind(model, tmp_path):
@@ -75,11 +80,59 @@ def test_nothing_is_lost(model, tmp_path):
     before = (folder / "0.png").read_bytes()
     with pytest.raises(TenshotError, match="also an input"):
         tenshot.translate(model, folder, folder / ".." / "in", overwrite=True)
-    tenshot.translate(model, folder / "1.png", tmp_path / "out")
+    tenshot.translate(model, folder / "1.png", tmp_path / "out", strength=0.5)
     with pytest.raises(TenshotError, match="--overwrite"):
         tenshot.translate(model, folder, tmp_path / "out")
-    Image.fromarray(PICTURE).save(folder / "0.jpg")
-    with pytest.raises(TenshotError, match="would both become"):
-        tenshot.translate(model, folder, tmp_path / "out", format="png", overwrite=True)
     assert (folder / "0.png").read_bytes() == before
     assert names(tmp_path / "out") == ["1.png"]
+
+
+def test_inputs_with_one_stem_each_get_an_output(model, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    for seed, name in enumerate(["a.jpg", "a.png", "A.bmp"]):
+        Image.fromarray(scene(seed)).save(folder / name)
+    tenshot.translate(model, folder, tmp_path / "out", format="png", strength=0)
+    assert names(tmp_path / "out") == ["A.bmp.png", "a.jpg.png", "a.png"]
+    assert np.array_equal(Image.open(tmp_path / "out/a.png"), scene(1))
+
+
+def test_a_rerun_skips_only_what_the_same_model_options_and_input_made(model, tmp_path):
+    folder, out = write_folder(tmp_path / "in", [PICTURE, scene(1), scene(2)]), tmp_path / "out"
+    tenshot.translate(model, folder, out)
+    (out / "2.png").unlink()
+    again = tenshot.translate(model, folder, out)
+    assert (again.written, again.skipped) == ([out / "2.png"], [out / "0.png", out / "1.png"])
+
+    def refused(model, **options):
+        with pytest.raises(TenshotError, match="--overwrite"):
+            tenshot.translate(model, folder, out, **options)
+
+    refused(model, strength=0.9)
+    refused(model, reverse=True)
+    refused(model_of(random_painter(5)))
+    for changed in (folder / "0.png", out / "0.png"):
+        before = changed.read_bytes()
+        shutil.copyfile(changed.with_stem("1"), changed)
+        refused(model)
+        changed.write_bytes(before)
+    assert len(tenshot.translate(model, folder, out).skipped) == 3
+
+
+def test_a_killed_run_leaves_whole_files_and_its_rerun_finishes(model_file, tmp_path):
+    folder, out = write_folder(tmp_path / "in", map(scene, range(40))), tmp_path / "out"
+    command = [sys.executable, "-m", "tenshot", "translate", model_file, folder, "-o", out]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and len(list(out.glob("*.png"))) < 5:
+            time.sleep(0.005)
+        process.kill()
+    kept = {path: np.array(Image.open(path)) for path in out.glob("*.png")}
+    result = tenshot.translate(model_file, folder, out)
+    assert 5 <= len(kept) < 40 and set(result.skipped) == set(kept)
+    assert {path.name for path in out.iterdir()} == {".tenshot-made", *names(folder)}
+
+
+def test_results_beside_their_inputs_are_not_translated_again(model, tmp_path):
+    folder = write_folder(tmp_path / "in", [PICTURE] * 2)
+    for _ in range(2):
+        tenshot.translate(model, folder, folder, format="tif")
+    assert names(folder) == ["0.png", "0.tif", "1.png", "1.tif"]

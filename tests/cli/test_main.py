@@ -42,13 +42,23 @@ def test_the_main_job(cli, sides, tmp_path):
     assert "  steps: 3\n" in cli("info", "m")[1]
 
     code, out, errors = cli("translate", "m", sides[0], "-o", "out", "--strength", 0.5)
-    assert (code, len(out.splitlines()), errors) == (0, 3, "3 done, 0 failed.\n")
+    assert (code, len(out.splitlines()), errors) == (0, 3, "3 done, 0 skipped, 0 failed.\n")
+    (tmp_path / "cut.png").write_text("not a picture")
+    code, out, errors = cli("translate", "m", sides[0], "cut.png", "-o", "out", "--strength", 0.5)
+    assert (code, out) == (1, "") and "Cannot read cut.png" in errors
+    assert errors.endswith("0 done, 3 skipped, 1 failed.\n")
     assert "--both" in cli("translate", "m", sides[0], "-o", "back", "--reverse")[2]
 
     judging = "evaluate", "out", "--source", sides[0], "--target", sides[1]
     scores = json.loads(cli(*judging, "--json")[1])
     assert (scores["outputs"]["count"], scores["colour_map"]) == (3, None)
     assert "colour map" in cli(*judging, "--support", *sides)[1]
+
+
+def test_the_size_can_be_native(cli, sides):
+    assert cli("learn", *sides, "-o", "m", "--steps", 1, "--size", "native")[0] == 0
+    assert json.loads(cli("info", "m", "--json")[1])["size"] is None
+    assert cli("learn", *sides, "-o", "other", "--size", "large")[0] == 2
 
 
 def test_meta_train_and_learn_from_its_start(cli, tasks, sides, tmp_path):
@@ -113,6 +123,7 @@ def test_resuming_no_demo_replaces_no_sheet(cli, tmp_path):
         ("translate MODEL A -o out --format doc", "Unknown format"),
         ("translate MODEL A -o out.png", "give a folder"),
         ("translate MODEL A -o bad.toml", "Cannot write"),
+        ("export MODEL -o bad.toml", "--overwrite"),
         ("info absent", "absent is not a file"),
     ],
 )

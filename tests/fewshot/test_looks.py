@@ -5,8 +5,8 @@ from pictures import scene
 
 from tenshot.fewshot import looks
 from tenshot.fewshot.episodes import Episodes
-from tenshot.media.files import read_picture
 from tenshot.media.picture import to_tensor
+from tenshot.media.reading import read_picture
 from tenshot.media.task_folders import find_tasks
 
 RANDOM = np.random.default_rng

@@ -3,13 +3,18 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from pictures import scene
+from pictures import look, scene
 from PIL import Image
 
-from tenshot.inference.scale import translate_at_scale
+from tenshot.networks.resize import resize
+from tenshot.networks.view import View
 
 GRAIN = np.random.default_rng(0).integers(-20, 21, (768, 1024, 1))
 LARGE = (scene(0, 768, 1024) + GRAIN).clip(0, 255).astype(np.uint8)
+
+
+def translate_at_scale(function, picture, size, strength):
+    return look(function, size).translate(picture, strength=strength)
 
 
 def shrunk(picture):
@@ -61,3 +66,12 @@ def test_strength_blends_linearly(picture):
     )
     assert np.array_equal(none, picture)
     assert np.abs(half - (none / 2 + whole / 2)).max() <= 1
+
+
+@given(*4 * [st.integers(1, 400)], st.sampled_from(["bilinear", "bicubic"]))
+def test_a_view_is_resized_as_the_whole_picture_is(height, width, rows, columns, mode):
+    picture = torch.rand(1, 2, height, 2 * width + 1, generator=torch.Generator().manual_seed(0))
+    view = View.of(picture).resized(rows, columns + 1, mode)
+    parts = [view.rows(slice(top, min(top + 37, rows))) for top in range(0, rows, 37)]
+    wanted = resize(picture, (rows, columns + 1), mode)
+    torch.testing.assert_close(torch.cat(parts, dim=2), wanted, atol=2e-4, rtol=0)

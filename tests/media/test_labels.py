@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 
 from tenshot import TenshotError
 from tenshot.media.labels import read_labelled
@@ -10,7 +11,7 @@ SHEET = "image_id,Smiling,Young\n1.jpg,1,0\n2.jpg,0,0\nmy 3.jpg,0,1\n"
 def lay_out(root, table, name="list_attr_celeba.txt", pictures="images"):
     (root / pictures).mkdir(parents=True)
     for file in ("1.jpg", "2.jpg", "my 3.jpg"):
-        (root / pictures / file).touch()
+        Image.new("RGB", (1, 1)).save(root / pictures / file)
     (root / name).parent.mkdir(exist_ok=True)
     (root / name).write_bytes(table if isinstance(table, bytes) else table.encode())
     return root / name

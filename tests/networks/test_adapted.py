@@ -1,21 +1,12 @@
-import numpy as np
 import pytest
 import torch
-from pictures import Dot, exported, scene
+from pictures import Dot, random_adapted, scene
 from torch import nn
 
 from tenshot.media.picture import to_tensor
 from tenshot.networks.adapted import Adapted
 from tenshot.networks.framer import GRID, best_frames, cut_out, pasted
 from tenshot.networks.wrapped import Wrapped
-
-
-def random_adapted(base, framed_size=None):
-    torch.manual_seed(0)
-    adapted = Adapted(Wrapped([], base), 32, "unet", [8] * 4, 4, True, True, True, framed_size)
-    for weight in adapted.bridge.parameters():
-        weight.data += 0.03 * torch.randn_like(weight)
-    return adapted.eval().requires_grad_(False)
 
 
 def test_a_picture_changes_only_around_the_bases_edit():
@@ -64,15 +55,3 @@ def test_the_template_is_found_where_it_was_put():
     cells = pasted(template, torch.tensor([[10.0, 6.0, 9.6]]), 0 * template)
     found = best_frames(cells, template[0])[0].tolist()
     assert found == pytest.approx([10 / 16 - 0.5, 6 / 16 - 0.5, 0.6], abs=0.06)
-
-
-def test_one_onnx_file_serves_every_height_and_width(tmp_path):
-    adapted = random_adapted(Dot(), framed_size=48)
-    adapted.framer.template.normal_()
-    run = exported(adapted, tmp_path / "adapted.onnx")
-    for size in [(48, 48), (101, 48)]:
-        picture = to_tensor(scene(1, *size))
-        wanted = adapted.whole(picture)
-        assert (
-            np.abs(run(picture) - wanted.numpy()).max() < 2 / 255 < (wanted - picture).abs().max()
-        )

@@ -1,6 +1,5 @@
-import numpy as np
 import torch
-from pictures import exported, random_painter, scene
+from pictures import random_painter, scene
 
 from tenshot.media.picture import to_tensor
 from tenshot.networks.generator import Generator
@@ -31,11 +30,3 @@ def test_the_halo_covers_the_receptive_field():
         (gradient,) = torch.autograd.grad(change[..., column].sum(), picture, retain_graph=True)
         reach = (gradient.abs().sum((0, 1, 2)).nonzero() - column).abs().max()
         assert Generator.halo / 2 < reach <= Generator.halo
-
-
-def test_one_onnx_file_serves_every_height_and_width(tmp_path):
-    painter = random_painter()
-    run = exported(painter, tmp_path / "painter.onnx")
-    for size in [(70, 90), (256, 256), (333, 601)]:
-        picture = to_tensor(scene(1, *size)) + 0.1 * torch.randn(1, 3, *size)
-        assert np.abs(run(picture) - painter.whole(picture).numpy()).max() < 2 / 255  # one level

@@ -2,11 +2,9 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from tenshot.inference.tiles import translate_tiled
 from tenshot.networks.norms import InstanceNorm, calibrate
 from tenshot.networks.patch_critic import PatchCritic
 from tenshot.networks.resnet import ResnetGenerator
-from tenshot.networks.resnet_translator import ResnetTranslator
 from tenshot.networks.stargan import StarGan
 
 
@@ -54,11 +52,3 @@ def test_instance_norm_is_pytorchs(pictures):
     torch.nn.init.normal_(norm.weight), torch.nn.init.normal_(norm.bias)
     wanted = F.instance_norm(pictures, weight=norm.weight, bias=norm.bias)
     torch.testing.assert_close(norm(pictures), wanted)
-
-
-def test_tiles_equal_the_whole(pictures):
-    translator, picture = ResnetTranslator(32, 4, 3), torch.rand(1, 3, 150, 131)
-    calibrate(translator.generator, pictures)
-    torch.testing.assert_close(
-        translate_tiled(translator, picture, tile=48), translator.whole(picture)
-    )

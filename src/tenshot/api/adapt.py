@@ -11,14 +11,17 @@ from tenshot.adaptation.batches import Domains
 from tenshot.adaptation.preview import stages_sheet
 from tenshot.adaptation.recipe import RECIPES
 from tenshot.adaptation.trainer import AdaptationTrainer, downloads_of
-from tenshot.api.base import Base, as_base, check_module, weights_digest
+from tenshot.api.base import Base, as_base, check_module
 from tenshot.api.model import Model
 from tenshot.api.run import Run
 from tenshot.errors import TenshotError
-from tenshot.media.examples import cached_reader, names_digest
+from tenshot.media.domain import Domain
+from tenshot.media.examples import cached_reader, files_among, listed, names_digest
 from tenshot.media.picture import Picture
-from tenshot.media.values import Location, PictureLike, Pictures, files_among, listed
+from tenshot.media.survey import survey
+from tenshot.media.values import Example, Location, Pictures
 from tenshot.networks.adapted import ADAPTED_SIZES, square_side
+from tenshot.networks.stored import weights_digest
 from tenshot.networks.wrapped import Wrapped
 from tenshot.progress import Watcher
 from tenshot.storage.model_file import describe
@@ -101,8 +104,10 @@ def adapt(
         f"at {run.size} px",
     )
 
-    def find(key: tuple[int, int]) -> PictureLike:
-        return sets[key[0]][key[1]]
+    own, others = survey(sets[0]), survey(*sets[1:])
+
+    def find(key: tuple[int, int]) -> tuple[Example, Domain]:
+        return sets[key[0]][key[1]], others if key[0] else own
 
     reader = cache(partial(cached_reader, find))  # one for each size
     domains = Domains(counts, lambda domain, index, size: reader(size)((domain, index)))
@@ -117,7 +122,9 @@ def adapt(
     pictures = {"known": counts[0]} | {f"new {n}": count for n, count in enumerate(counts[1:], 1)}
     training = run.train(trainer, pictures, on_progress, preview=sheet)
     translator = trainer.translator()
-    model = Model(describe(translator, None, training), translator, None, run.hardware)
+    model = Model(
+        describe(translator, None, training, [others] * 2), translator, None, run.hardware
+    )
     run.write(model, sheet)
     return model
 

@@ -1,7 +1,6 @@
 """From what a caller gives as `adapt`'s base to a translator."""
 
 import copy
-import hashlib
 from collections.abc import Sequence
 
 import torch
@@ -56,10 +55,3 @@ def check_module(base: Wrapped, side: int, hardware: Hardware) -> None:
         raise TenshotError("The base gives values that are not finite; it must take -1 to 1.")
     if not result.requires_grad:
         raise TenshotError("No gradient passes through the base; drop its no_grad or detach.")
-
-
-def weights_digest(base: Translator) -> str:
-    digest = hashlib.sha256()
-    for tensor in base.state_dict().values():
-        digest.update(tensor.cpu().flatten().view(torch.uint8).numpy().tobytes())
-    return digest.hexdigest()

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from tenshot.api.learn import learn
 from tenshot.media.demo_pictures import examples, held_out
-from tenshot.media.files import write_picture
 from tenshot.media.picture import Pixels
 from tenshot.media.sheet import contact_sheet
 from tenshot.media.values import Location
+from tenshot.media.writing import write_picture
 from tenshot.outputs import check_outputs
 from tenshot.progress import Watcher
 from tenshot.training.destination import Destination

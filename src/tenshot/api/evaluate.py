@@ -4,12 +4,12 @@ import logging
 from pathlib import Path
 
 from tenshot.errors import TenshotError
-from tenshot.evaluation.compare import Case, compare, read_tensor
+from tenshot.evaluation.compare import Case, File, compare, surveyed
 from tenshot.evaluation.report import render_report
 from tenshot.evaluation.scores import Evaluation
 from tenshot.hardware import Hardware
-from tenshot.media.files import check_header
 from tenshot.media.folders import find_pictures
+from tenshot.media.reading import read_header
 from tenshot.media.values import Location
 from tenshot.networks.colour_map import ColourMap
 from tenshot.outputs import check_outputs, write_atomically
@@ -39,20 +39,20 @@ def evaluate(
     """
     hardware = Hardware.choose(device, "float32" if precision == "auto" else precision)
     cases = _cases(Path(outputs), Path(source), Path(target) if paired else None)
-    real = find_pictures(Path(target))
+    real = surveyed(find_pictures(Path(target)))
     for folder, count in ((outputs, len(cases)), (target, len(real))):
         if count < 2:
             raise TenshotError(f"{folder} holds one picture; FID and KID need two or more.")
-    examples = [find_pictures(Path(folder)) for folder in support or ()]
-    inputs = [path for case in cases for path in (case.source, case.output)]
-    inputs += [path for files in (real, *examples) for path in files]
+    examples = [surveyed(find_pictures(Path(folder))) for folder in support or ()]
+    inputs = [file.path for case in cases for file in (case.source, case.output)]
+    inputs += [file.path for files in (real, *examples) for file in files]
     check_outputs([Path(report)] if report else [], overwrite=overwrite, inputs=inputs)
     for path in inputs:
-        check_header(path)
+        read_header(path)
 
     colour_map = None
     if examples:
-        colour_map = ColourMap.fit(*((read_tensor(p, 256) for p in files) for files in examples))
+        colour_map = ColourMap.fit(*((file.read(256) for file in files) for files in examples))
     evaluation = compare(cases, real, colour_map, hardware, on_progress)
     if report:
         page = render_report(evaluation, cases, colour_map)
@@ -63,20 +63,24 @@ def evaluate(
 def _cases(outputs: Path, source: Path, truths: Path | None) -> list[Case]:
     translated, sources = _by_stem(outputs), _by_stem(source, skip=outputs)
     true = _by_stem(truths) if truths else {}
-    for name, path in translated.items():
-        if name not in sources:
-            raise TenshotError(f"{path} has no picture with its stem in {source}; check --source.")
-        if truths and name not in true:
-            raise TenshotError(f"{path} has no picture with its stem in {truths}; drop --paired.")
+    for name, file in translated.items():
+        for folder, stems, remedy in (
+            (source, sources, "check --source"),
+            (truths, true, "drop --paired"),
+        ):
+            if folder and name not in stems:
+                raise TenshotError(
+                    f"{file.path} has no picture with its stem in {folder}; {remedy}."
+                )
     if missing := len(sources) - len(translated):
         log.warning("Leaving out %d pictures of %s that have no output.", missing, source)
-    return [Case(name, sources[name], path, true.get(name)) for name, path in translated.items()]
+    return [Case(name, sources[name], file, true.get(name)) for name, file in translated.items()]
 
 
-def _by_stem(folder: Path, skip: Path | None = None) -> dict[str, Path]:
+def _by_stem(folder: Path, skip: Path | None = None) -> dict[str, File]:
     found: dict[str, Path] = {}
     for path in find_pictures(folder, skip=skip):
         name = (path.parent.relative_to(folder) / path.stem).as_posix() if path != folder else ""
         if found.setdefault(name, path) != path:
             raise TenshotError(f"{found[name]} and {path} share a stem; rename or remove one.")
-    return found
+    return dict(zip(found, surveyed(list(found.values())), strict=True))

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import Literal
 
 from tenshot.api.model import Model
 from tenshot.api.run import Run
@@ -9,10 +10,11 @@ from tenshot.api.start import SHIPPED, Start, starting_from
 from tenshot.fewshot.methods import method_for
 from tenshot.fewshot.recipe import RECIPES
 from tenshot.inference.preview import centres, translated_centres
-from tenshot.media.examples import load_examples
+from tenshot.media.examples import files_among, listed, load_examples
 from tenshot.media.picture import Picture, Pixels
 from tenshot.media.sheet import contact_sheet
-from tenshot.media.values import Location, Pictures, files_among, listed
+from tenshot.media.survey import survey
+from tenshot.media.values import Location, Pictures
 from tenshot.networks.stored import SIZES
 from tenshot.progress import Watcher
 from tenshot.storage.model_file import describe
@@ -29,7 +31,7 @@ def learn(
     *,
     both: bool = False,
     init: Start | Location | None = None,
-    size: int | None = None,
+    size: int | Literal["native"] | None = None,
     recipe: str = "fast",
     time: float | None = None,
     steps: int | None = None,
@@ -47,8 +49,9 @@ def learn(
     Each side is a folder, or a sequence of paths, PIL images, arrays or tensors. With `output`, the
     model is saved there, beside a contact sheet, and the run can be resumed. `init` is a start, a
     learned model, or "none" for random weights. It, `size`, and `time` or `steps` are the recipe's
-    unless given: for `fast`, the shipped start, 256 px and 120 seconds. `time` counts from
-    `started`, a `time.monotonic()`, or else from now.
+    unless given: for `fast`, the shipped start, 256 px and 120 seconds. With "native" as its
+    `size`, no picture is resized, in learning or in translating. `time` counts from `started`, a
+    `time.monotonic()`, or else from now.
     Ctrl-C returns the model as it is then, with `model.card.training.finished` false.
     """
     run = Run(
@@ -56,7 +59,7 @@ def learn(
         RECIPES,
         output,
         sizes=SIZES,
-        size=size,
+        size=None if size == "native" else size,
         recipe=recipe,
         time=time,
         steps=steps,
@@ -68,7 +71,7 @@ def learn(
         precision=precision,
         started=started,
     )
-    method = method_for(run.recipe, run.hardware, run.size)
+    method = method_for(run.recipe, run.hardware, None if size == "native" else run.size)
     with seeded(seed):
         start = starting_from(init, method.blank())
 
@@ -78,14 +81,17 @@ def learn(
         SHIPPED if init in (None, "none") else init,
     )
     loading = _LOADING_SHARE * run.budget.seconds_left()
+    domains = [survey(pictures) for pictures in given.values()]
+    limits = method.reading_size, run.recipe.max_pictures, loading, seed
     sources, targets = (
-        load_examples(pictures, name, method.reading_size, run.recipe.max_pictures, loading, seed)
-        for name, pictures in given.items()
+        load_examples(pictures, domain, name, *limits)
+        for (name, pictures), domain in zip(given.items(), domains, strict=True)
     )
     run.prepare(
         {
             "pictures": [_digest(sources), _digest(targets), *map(len, given.values())],
             "--both": both,
+            "--size native": size == "native",
         },
         method.downloads,
         f"Learning from {len(sources)} and {len(targets)} pictures",
@@ -96,7 +102,7 @@ def learn(
     training = run.train(learner, {"source": len(sources), "target": len(targets)}, on_progress)
     forward, *reverse = learner.translators()
     back = reverse[0] if reverse else None
-    model = Model(describe(forward, back, training), forward, back, run.hardware)
+    model = Model(describe(forward, back, training, domains), forward, back, run.hardware)
     run.write(model, lambda: _sheet(model, sources, targets))
     return model
 

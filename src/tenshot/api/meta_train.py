@@ -12,11 +12,12 @@ from tenshot.fewshot.methods import method_for
 from tenshot.fewshot.recipe import RECIPES
 from tenshot.hardware import Hardware
 from tenshot.inference.preview import centres, translated_centres
-from tenshot.media.examples import cached_reader, names_digest
+from tenshot.media.examples import cached_reader, files_among, names_digest
 from tenshot.media.picture import Picture, Pixels
 from tenshot.media.sheet import contact_sheet
+from tenshot.media.survey import survey
 from tenshot.media.task_folders import find_tasks
-from tenshot.media.values import Location
+from tenshot.media.values import Example, Location
 from tenshot.networks.stored import SIZES
 from tenshot.progress import Watcher
 from tenshot.storage.model_file import describe
@@ -69,9 +70,19 @@ def meta_train(
     if not 1 <= shots <= run.recipe.max_pictures:
         raise TenshotError(f"--shots is {shots}; give 1 to {run.recipe.max_pictures}.")
     families = find_tasks(Path(tasks), [hold_out] if isinstance(hold_out, str) else hold_out or ())
-    files = [file for family in families for domain in family.values() for file in domain]
+    domain_of = {
+        picture: domain
+        for family in families
+        for pictures in family.values()
+        for domain in [survey(pictures)]
+        for picture in pictures
+    }
+    files = files_among(list(domain_of))
     method = method_for(run.recipe, run.hardware, run.size)
-    read: Callable[[Path], Pixels] = cached_reader(Path, method.reading_size)
+    assert method.reading_size
+    read: Callable[[Example], Pixels] = cached_reader(
+        lambda picture: (picture, domain_of[picture]), method.reading_size
+    )
     episodes = Episodes(families, shots, run.recipe.query, read, run.recipe.looks)
     meta = MetaLearner(method, run.recipe, episodes, run.hardware, run.team, seed)
     run.check(files)

@@ -1,20 +1,20 @@
 """The model that users hold."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, overload
 
-import torch
+import numpy as np
 from PIL import Image
 from torch import Tensor, nn
 
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
 from tenshot.inference.labels import To, label_for
-from tenshot.inference.scale import translate_at_scale
-from tenshot.inference.tiles import check_whole, translate_tiled
-from tenshot.media.picture import Picture, Pixels
+from tenshot.inference.translation import Translation
+from tenshot.media.picture import UINT8, Pixels
+from tenshot.media.reading import read_header
 from tenshot.media.values import Location, PictureLike, as_picture, like
 from tenshot.names import separated
 from tenshot.networks.translator import Translator
@@ -68,28 +68,26 @@ class Model:
     ) -> Image.Image | Pixels | Tensor:
         """Translate one picture, and return the same kind of value at the same size.
 
-        Arrays are (H, W, C) and tensors (C, H, W), of uint8, uint16, or floats from 0 to 1. A path
-        gives a PIL image. `strength` runs from 0, the input, to 1, the whole effect. A model with
-        labels needs `to`, such as "Smiling" or "Smiling,no-Mustache".
+        Arrays are (H, W, C) and tensors (C, H, W), of uint8, uint16 or floats. Floats run from 0 to
+        1, unless the model learned from others. A path gives a PIL image. `strength` runs from 0,
+        the input, to 1, the whole effect. A model with labels needs `to`, such as "Smiling" or
+        "Smiling,no-Mustache".
         """
-        return like(image, self.translate_picture(as_picture(image), reverse, strength, to))
+        translation = self.translation(to, reverse, strength)
+        if isinstance(image, str | os.PathLike) and read_header(Path(image)).pages > 1:
+            raise TenshotError(f"{image} has several pages or frames; use tenshot.translate.")
+        bands = as_picture(image).bands
+        # PIL has no deep mode but for plain grey.
+        deep = isinstance(image, Tensor | np.ndarray) or translation.channels(bands.shape[2]) == 1
+        return like(image, translation(bands, bands.dtype if deep else UINT8))
 
-    def translate_picture(
-        self, picture: Picture, reverse: bool = False, strength: float = 1.0, to: To = None
-    ) -> Picture:
+    def translation(self, to: To, reverse: bool, strength: float) -> Translation:
         check_strength(strength)
-        translator = self.translator(reverse)
-        check_whole(translator, *picture.rgb.shape[:2])
+        translator, sides = self.translator(reverse), self.card.preprocessing
+        source, target = (sides.target, sides.source) if reverse else (sides.source, sides.target)
         label = label_for(translator, to)
         label = None if label is None else label.to(self.hardware.device)
-
-        def translate(small: Tensor) -> Tensor:
-            with self.hardware.autocast():
-                return translate_tiled(translator, self.hardware.send(small), label).cpu()
-
-        with torch.no_grad():
-            rgb = translate_at_scale(translate, picture.rgb, translator.size, strength)
-        return replace(picture, rgb=rgb)
+        return Translation(translator, self.hardware, source, target, label, strength)
 
     def save(self, path: Location, *, overwrite: bool = False) -> None:
         check_outputs([Path(path)], overwrite=overwrite)
@@ -118,6 +116,21 @@ def load(
     """
     networks = read_model(Path(path), *_stargan_options(labels, discriminator), base)
     return Model(*networks, Hardware.choose(device, precision))
+
+
+def opened(
+    model: Model | Location,
+    labels: str | Sequence[str] | None,
+    discriminator: Location | None,
+    device: str,
+    precision: str,
+) -> tuple[Model, list[Path]]:
+    """The model, and the files that it came from, which no output may replace."""
+    if isinstance(model, Model):
+        return model, []
+    files = [Path(each) for each in (model, discriminator) if each is not None]
+    options = {"device": device, "precision": precision}
+    return load(model, labels=labels, discriminator=discriminator, base=None, **options), files
 
 
 def info(

@@ -10,9 +10,9 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
-from tenshot.media.files import check_header, write_picture
 from tenshot.media.picture import Picture
 from tenshot.media.values import Location
+from tenshot.media.writing import write_picture
 from tenshot.networks.pretrained import Weights
 from tenshot.progress import Progress, Watcher
 from tenshot.storage.card import Training
@@ -81,7 +81,7 @@ class Run(Generic[Recipe]):
         self.checkpoint: Checkpoint | None = None
 
     def check(self, pictures: list[Path], *others: object) -> None:
-        """Refuse unusable outputs and pictures. Any of `others` that is a path is an input too."""
+        """Refuse unusable outputs. Any of `others` that is a path is an input too."""
         if not self.team.leads:
             return
         if self.destination:
@@ -91,8 +91,6 @@ class Run(Generic[Recipe]):
             self.destination.check(
                 resume=self.resume, overwrite=self.overwrite, inputs=pictures + files
             )
-        for path in pictures:
-            check_header(path)
 
     def prepare(self, identity: Mapping[str, Any], downloads: Iterable[Weights], plan: str) -> None:
         """`identity` holds whatever a resumed run must not change, beside the shared options."""

@@ -13,11 +13,12 @@ from tenshot.attributes.trainer import StarTrainer
 from tenshot.errors import TenshotError
 from tenshot.inference.labels import label_for
 from tenshot.inference.preview import centres, translated_centres
-from tenshot.media.examples import cached_reader, names_digest
+from tenshot.media.examples import cached_reader, files_among, names_digest
 from tenshot.media.labels import LabelledPictures, read_labelled
 from tenshot.media.picture import Picture, Pixels
 from tenshot.media.sheet import contact_sheet
-from tenshot.media.values import Location, Pictures, files_among
+from tenshot.media.survey import survey
+from tenshot.media.values import Location, Pictures
 from tenshot.names import separated
 from tenshot.networks.labelled import LABELLED_SIZES, MAX_LABELS
 from tenshot.networks.pretrained import VGG16
@@ -86,12 +87,17 @@ def train(
         f"Training {len(data.labels)} labels on {len(data.pictures)} pictures",
     )
 
-    read = cached_reader(data.pictures.__getitem__, run.size)
+    domain = survey(data.pictures)
+    read: Callable[[int], Pixels] = cached_reader(
+        lambda index: (data.pictures[index], domain), run.size
+    )
     with seeded(seed):
         trainer = StarTrainer(data, read, run.recipe, run.hardware, run.team, run.size, seed)
     training = run.train(trainer, {"all": len(data.pictures)}, on_progress)
     translator = trainer.translator()
-    model = Model(describe(translator, None, training), translator, None, run.hardware)
+    model = Model(
+        describe(translator, None, training, [domain] * 2), translator, None, run.hardware
+    )
     run.write(model, lambda: _sheet(model, data, read))
     return model
 

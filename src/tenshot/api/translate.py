@@ -1,27 +1,40 @@
 """`translate`: files and folders in, files out."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
-from tenshot.api.model import Model, check_strength, load
+from tenshot.api.model import Model, check_strength, opened
 from tenshot.errors import TenshotError
-from tenshot.inference.labels import To, label_for
-from tenshot.media.files import SUFFIXES, read_picture, write_picture
-from tenshot.media.folders import find_pictures
+from tenshot.inference.crew import Crew
+from tenshot.inference.files import translate_file
+from tenshot.inference.jobs import (
+    Jobs,
+    folder_jobs,
+    inputs_in,
+    names_a_file,
+    single_job,
+    suffix_for,
+)
+from tenshot.inference.labels import To
+from tenshot.inference.ledger import Ledger, digest
+from tenshot.inference.translation import Translation
 from tenshot.media.values import Location
-from tenshot.outputs import check_outputs
+from tenshot.networks.stored import weights_digest
+from tenshot.outputs import check_outputs, remove_partials, replacing
 from tenshot.progress import Progress, Watcher
 
 
 @dataclass(frozen=True)
 class Translated:
-    """The files written, and the reason for each input that failed."""
+    """The files written, the reason for each input that failed, and the files already there."""
 
     written: list[Path]
     failed: dict[Path, str]
+    skipped: list[Path] = field(default_factory=list)
 
 
 def translate(
@@ -40,76 +53,83 @@ def translate(
     precision: str = "auto",
     on_progress: Watcher | None = None,
 ) -> Translated:
-    """Translate files and folders into the folder `output`, keeping names, sizes and formats.
+    """Translate pictures, videos and folders into the folder `output`.
 
-    For one input file, `output` may be a file name. A picture that cannot be read is listed in the
-    result, and the rest are done. `labels`, `discriminator`, `device` and `precision` go to `load`,
-    for a model given by its path.
+    Names, sizes and formats are kept. For one input file, `output` may be a file name. A file that
+    cannot be read is listed in the result, and the rest are done. Outputs that this model, these
+    options and the same input made before are skipped. `labels`, `discriminator`, `device` and
+    `precision` go to `load`, for a model given by its path.
     """
     check_strength(strength)
-    places = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    jobs = _jobs([Path(place) for place in places], Path(output), _suffix(format))
-    protected = list(jobs.values())
-    if not isinstance(model, Model):
-        protected += [Path(each) for each in (model, discriminator) if each is not None]
-        model = load(
-            model, labels=labels, discriminator=discriminator, device=device, precision=precision
-        )
-    label_for(model.translator(reverse), to)
-    check_outputs(jobs, overwrite=overwrite, inputs=protected)
+    places = [
+        Path(each) for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+    ]
+    folder, suffix = Path(output), suffix_for(format)
+    model, model_files = opened(model, labels, discriminator, device, precision)
+    translation = model.translation(to, reverse, strength)
 
-    result, began = Translated([], {}), monotonic()
-    # One at a time, so that no picture's result can depend on another's.
-    for done, (destination, path) in enumerate(jobs.items(), start=1):
-        try:
-            picture = model.translate_picture(read_picture(path), reverse, strength, to)
-            write_picture(picture, destination)
-            result.written.append(destination)
-        except TenshotError as error:
-            result.failed[path] = str(error) if str(path) in str(error) else f"{path}: {error}"
-        if on_progress:
-            left = (monotonic() - began) / done * (len(jobs) - done)
-            on_progress(Progress(done, done / len(jobs), left))
-    return result
+    if names_a_file(folder):
+        jobs, ledger = single_job(places, folder, suffix), None
+    else:
+        ledger, names = Ledger(folder, _settings(translation)), inputs_in(places, folder)
+        if any(place.resolve() == folder.resolve() for place in places):  # results beside inputs
+            names = {path: name for path, name in names.items() if not ledger.made(path)}
+        jobs = folder_jobs(names, folder, suffix)
 
-
-def _suffix(format: str | None) -> str | None:
-    if format is None:
-        return None
-    suffix = "." + format.lower().removeprefix(".")
-    if suffix not in SUFFIXES:
-        raise TenshotError(f"Unknown format {format!r}; use one of {', '.join(SUFFIXES)}.")
-    return suffix
+    made = {path for path in jobs if not overwrite and ledger and ledger.made(path, jobs[path])}
+    left = {path: source for path, source in jobs.items() if path not in made}
+    check_outputs(left, overwrite=overwrite, inputs=[*jobs.values(), *model_files])
+    remove_partials(jobs)
+    failed = _run(translation, left, ledger, overwrite, on_progress)
+    return Translated(
+        [path for path in left if path not in failed],
+        {source: failed[path] for path, source in left.items() if path in failed},
+        [path for path in jobs if path in made],
+    )
 
 
-def _jobs(places: list[Path], output: Path, suffix: str | None) -> dict[Path, Path]:
-    """The input for each output."""
-    if output.suffix.lower() in SUFFIXES and not output.is_dir():
-        if len(places) != 1 or places[0].is_dir():
-            raise TenshotError(f"{output} names one file; give a folder for several pictures.")
-        if suffix not in (None, output.suffix.lower()):
-            raise TenshotError(f"{output} is not a {suffix} file; rename it or drop --format.")
-        return {output: find_pictures(places[0])[0]}
-    jobs: dict[Path, Path] = {}
-    claimed: dict[str, Path] = {}
-    for path, name in _named(places, output):
-        # A file named directly may be in a format that can be read but not written.
-        if not suffix and path.suffix.lower() not in SUFFIXES:
-            name = name.with_name(name.name + ".png")
-        destination = output / (name.with_suffix(suffix) if suffix else name)
-        # Case is ignored, as it is by the file systems of Windows and macOS.
-        if (other := claimed.setdefault(str(destination).casefold(), path)) != path:
-            raise TenshotError(f"{other} and {path} would both become {destination}; rename one.")
-        jobs[destination] = path
-    return jobs
+def _settings(translation: Translation) -> str:
+    translator, label = translation.translator, translation.label
+    return repr(
+        [
+            translator.blueprint(),
+            weights_digest(translator),
+            translation.source.model_dump(),
+            translation.target.model_dump(),
+            None if label is None else label.tolist(),
+            float(translation.strength),
+            translation.hardware.dtype,
+        ]
+    )
 
 
-def _named(places: list[Path], output: Path) -> Iterator[tuple[Path, Path]]:
-    """Each picture, with its name below the output folder."""
-    several = sum(place.is_dir() for place in places) > 1
-    for place in places:
-        for path in find_pictures(place, skip=output):
-            if path == place:
-                yield path, Path(path.name)
-            else:
-                yield path, Path(place.resolve().name if several else "", path.relative_to(place))
+def _run(
+    translation: Translation,
+    jobs: Jobs,
+    ledger: Ledger | None,
+    overwrite: bool,
+    watcher: Watcher | None,
+) -> dict[Path, str]:
+    """The reason for each output that was not made."""
+    crew, failed, done, began = Crew(), {}, 0, monotonic()
+
+    def work(path: Path, tick: Callable[[float], None]) -> None:
+        source = digest(jobs[path]) if ledger else ""
+        with replacing(path, overwrite=overwrite) as partial:
+            translate_file(translation, jobs[path], partial, path, crew.turn, tick)
+            if ledger:
+                ledger.note(digest(partial), source)
+
+    with closing(crew.run(work, jobs)) as events:
+        for ended in events:
+            if ended:
+                path, future = ended
+                done += 1
+                try:
+                    future.result()
+                except TenshotError as error:
+                    named = str(jobs[path]) in str(error)
+                    failed[path] = str(error) if named else f"{jobs[path]}: {error}"
+            if watcher and (share := (done + crew.under_way()) / len(jobs)):
+                watcher(Progress(done, share, (monotonic() - began) * (1 - share) / share))
+    return failed

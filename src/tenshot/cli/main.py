@@ -1,6 +1,7 @@
 """The `tenshot` command."""
 
 import gc
+import io
 import json
 import os
 import sys
@@ -61,7 +62,7 @@ def learn(
         str | None,
         Option(metavar="FILE|none", help="A start or a learned model. Default: the shipped start."),
     ] = None,
-    size: options.Size = None,
+    size: options.SizeOrNative = None,
     recipe: options.Recipe = "fast",
     time: options.Time = None,
     steps: options.Steps = None,
@@ -170,14 +171,16 @@ def _run_trainer(function: str, title: str, unit: str, context: typer.Context) -
 @app.command()
 def translate(
     model: options.ModelFile,
-    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Pictures or folders.")],
+    inputs: Annotated[
+        list[Path], Argument(metavar="INPUT...", help="Pictures, videos or folders.")
+    ],
     output: Annotated[
-        Path, Option("-o", "--output", metavar="OUT", help="A folder, or a file for one picture.")
+        Path, Option("-o", "--output", metavar="OUT", help="A folder, or a file for one input.")
     ],
     to: Annotated[
         str | None, Option(metavar="LABEL", help="For a model with labels: Smiling,no-Mustache.")
     ] = None,
-    reverse: Annotated[bool, Option("--reverse", help="Go back; needs learn --both.")] = False,
+    reverse: options.Reverse = False,
     strength: Annotated[float, Option(help="From 0, the input, to 1, the whole effect.")] = 1.0,
     format: Annotated[str | None, Option(metavar="EXT", help="Write this format.")] = None,
     labels: options.Labels = None,
@@ -186,8 +189,8 @@ def translate(
     device: options.Device = "auto",
     precision: options.Precision = "auto",
 ) -> None:
-    """Translate pictures, keeping their names, sizes and formats."""
-    with progress_bar("Translating", "pictures") as show:
+    """Translate pictures and videos, keeping their names, sizes and formats."""
+    with progress_bar("Translating", "files") as show:
         result = tenshot.translate(
             model,
             inputs,
@@ -207,7 +210,8 @@ def translate(
         print(path)
     for reason in result.failed.values():
         show_error(reason)
-    console.print(f"{len(result.written)} done, {len(result.failed)} failed.")
+    counts = map(len, (result.written, result.skipped, result.failed))
+    console.print("{} done, {} skipped, {} failed.".format(*counts))
     if result.failed:
         raise typer.Exit(1)
 
@@ -253,6 +257,20 @@ def evaluate(
 
 
 @app.command()
+def export(
+    model: options.ModelFile,
+    output: options.Output,
+    reverse: options.Reverse = False,
+    labels: options.Labels = None,
+    discriminator: options.Discriminator = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Write a model as one ONNX file for any height and width, and check it."""
+    foreign: dict[str, Any] = {"labels": labels, "discriminator": discriminator}
+    print(tenshot.export(model, output, reverse=reverse, overwrite=overwrite, **foreign))
+
+
+@app.command()
 def info(
     model: options.ModelFile,
     as_json: options.Json = False,
@@ -276,6 +294,8 @@ def _outline(facts: dict[str, Any], indent: str = "") -> list[str]:
 
 def main() -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # a download says nothing about this machine
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot encode is still printed
+        sys.stdout.reconfigure(errors="backslashreplace")
     show_notices()
     try:
         app()

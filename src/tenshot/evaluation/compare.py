@@ -11,8 +11,10 @@ from torch import Tensor
 from tenshot.evaluation.judges import Judges
 from tenshot.evaluation.scores import Evaluation
 from tenshot.hardware import Hardware
-from tenshot.media.files import read_picture
+from tenshot.media.domain import Domain
 from tenshot.media.picture import to_tensor
+from tenshot.media.reading import read_picture
+from tenshot.media.survey import survey
 from tenshot.networks.colour_map import ColourMap
 from tenshot.networks.pretrained import DINOV2, INCEPTION
 from tenshot.networks.resize import resize
@@ -20,39 +22,51 @@ from tenshot.progress import Progress, Watcher
 
 
 @dataclass(frozen=True)
+class File:
+    """A picture, and the domain of its folder."""
+
+    path: Path
+    domain: Domain
+
+    def read(self, short_side: int | None = None) -> Tensor:
+        return to_tensor(self.domain.example(read_picture(self.path, short_side)))
+
+
+def surveyed(paths: list[Path]) -> list[File]:
+    domain = survey(paths)
+    return [File(path, domain) for path in paths]
+
+
+@dataclass(frozen=True)
 class Case:
     """An input, its translation, and its true counterpart if one is known."""
 
     name: str
-    source: Path
-    output: Path
-    truth: Path | None
+    source: File
+    output: File
+    truth: File | None
 
     def versions(self, colour_map: ColourMap | None) -> dict[str, Tensor]:
-        source = read_tensor(self.source)
-        versions = {"unchanged": source, "outputs": read_tensor(self.output)}
+        source = self.source.read()
+        versions = {"unchanged": source, "outputs": self.output.read()}
         return versions | ({"colour_map": colour_map(source)} if colour_map else {})
-
-
-def read_tensor(path: Path, short_side: int | None = None) -> Tensor:
-    return to_tensor(read_picture(path, short_side).flattened())
 
 
 def compare(
     cases: list[Case],
-    target: list[Path],
+    target: list[File],
     colour_map: ColourMap | None,
     hardware: Hardware,
     watcher: Watcher | None,
 ) -> Evaluation:
-    judges = Judges(hardware, map(read_tensor, target))
+    judges = Judges(hardware, map(File.read, target))
     features: dict[str, list[Tensor]] = defaultdict(list)
     layouts: dict[str, list[float]] = defaultdict(list)
     errors: dict[str, list[float]] = defaultdict(list)
     began = monotonic()
     for done, case in enumerate(cases, start=1):
         versions = case.versions(colour_map)
-        truth = read_tensor(case.truth) if case.truth else None
+        truth = case.truth.read() if case.truth else None
         seen = zip(
             judges.features(versions.values()), judges.layouts(versions.values()), strict=True
         )

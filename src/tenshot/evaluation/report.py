@@ -3,13 +3,13 @@
 import base64
 
 import jinja2
-import numpy as np
 from torch import Tensor
 
-from tenshot.evaluation.compare import Case, read_tensor
+from tenshot.evaluation.compare import Case
 from tenshot.evaluation.scores import Evaluation
-from tenshot.media.files import encode_picture, resize_picture
-from tenshot.media.picture import Picture, to_pixels
+from tenshot.media.picture import UINT8, Picture, to_pixels
+from tenshot.media.reading import resize_picture
+from tenshot.media.writing import encode_jpeg
 from tenshot.networks.colour_map import ColourMap
 
 _SHOWN = 16
@@ -22,7 +22,7 @@ def render_report(evaluation: Evaluation, cases: list[Case], colour_map: ColourM
     for case in cases[:: -(-len(cases) // _SHOWN)]:
         versions = {_CAPTIONS[name]: each for name, each in case.versions(colour_map).items()}
         if case.truth:
-            versions["True pair"] = read_tensor(case.truth)
+            versions["True pair"] = case.truth.read()
         shown[case.name] = {caption: _data_url(each) for caption, each in versions.items()}
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
     return templates.get_template("report.html").render(
@@ -31,5 +31,5 @@ def render_report(evaluation: Evaluation, cases: list[Case], colour_map: ColourM
 
 
 def _data_url(picture: Tensor) -> str:
-    small = resize_picture(Picture(to_pixels(picture, np.dtype(np.uint8))), 256)
-    return "data:image/jpeg;base64," + base64.b64encode(encode_picture(small, ".jpg")).decode()
+    small = resize_picture(Picture(to_pixels(picture, UINT8)), 256)
+    return "data:image/jpeg;base64," + base64.b64encode(encode_jpeg(small)).decode()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from tenshot.fewshot.learner import Sides
 from tenshot.fewshot.looks import with_look
 from tenshot.media.picture import Pixels
 from tenshot.media.task_folders import Family
+from tenshot.media.values import Example
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Episodes:
         families: list[Family],
         shots: int,
         query: int,
-        read: Callable[[Path], Pixels],
+        read: Callable[[Example], Pixels],
         looks: float = 0,
     ) -> None:
         """`looks` is the share of episodes whose task is made by a procedural look."""

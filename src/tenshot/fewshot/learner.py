@@ -31,7 +31,7 @@ class Method(Protocol):
     """A recipe, on a device and at a size."""
 
     downloads: tuple[Weights, ...]
-    reading_size: int  # the short side at which it wants its pictures
+    reading_size: int | None  # the short side at which it wants its pictures; None for their own
 
     def blank(self) -> Players:
         """Networks with random weights, drawn from PyTorch's global generator."""

@@ -7,7 +7,8 @@ from tenshot.fewshot.recipe import FastRecipe, PaperRecipe, Recipe
 from tenshot.hardware import Hardware
 
 
-def method_for(recipe: Recipe, hardware: Hardware, size: int) -> Method:
+def method_for(recipe: Recipe, hardware: Hardware, size: int | None) -> Method:
+    """A `size` of None is each picture's own."""
     if isinstance(recipe, PaperRecipe):
         return PaperMethod(recipe, hardware, size)
     assert isinstance(recipe, FastRecipe)

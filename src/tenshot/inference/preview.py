@@ -34,7 +34,8 @@ def translated_centres(
         tensor = hardware.send(to_tensor(picture))
         with hardware.autocast():
             context = translator.context(tensor)
-            window = translate_window(translator, tensor, context, label, *_centre(picture))
+            part = _centre(picture)
+            window = translate_window(translator, tensor, context, label, *part, hardware)
         results.append(to_pixels(window, picture.dtype))
     return results
 

@@ -5,16 +5,15 @@ import os
 from pathlib import Path
 
 from tenshot.errors import TenshotError
-from tenshot.media.files import SUFFIXES
+from tenshot.media.formats import PICTURES_READ, VIDEOS_READ
 
 log = logging.getLogger(__name__)
 
-# HEIC files are listed so that they are refused by name rather than passed over.
-_PICTURES = (*SUFFIXES, ".heic", ".heif")
+_SUFFIXES = (*PICTURES_READ, *VIDEOS_READ)
 
 
 def find_pictures(place: Path, *, skip: Path | None = None, quiet: bool = False) -> list[Path]:
-    """`place` if it is a file; else the pictures below it, sorted, but none under `skip`."""
+    """`place` if it is a file; else the pictures and videos below it, sorted, less `skip`."""
     if place.is_file():
         return [place]
     if not place.is_dir():
@@ -26,14 +25,14 @@ def find_pictures(place: Path, *, skip: Path | None = None, quiet: bool = False)
         children[:] = [
             name
             for name in children
-            if not name.startswith(".")
+            if not name.startswith((".", "__MACOSX"))
             and (below := (here / name).resolve()) != skipped
             and not here.is_relative_to(below)  # a link back up the tree
         ]
         files += [Path(folder, name) for name in names if not name.startswith(".")]
-    pictures = [path for path in files if path.suffix.lower() in _PICTURES]
+    pictures = [path for path in files if path.suffix.lower() in _SUFFIXES]
     if not pictures:
-        raise TenshotError(f"{place} holds no pictures; add {', '.join(SUFFIXES)} files.")
+        raise TenshotError(f"{place} holds no pictures; add {', '.join(PICTURES_READ)} files.")
     if not quiet and (others := sorted(set(files) - set(pictures))):
         log.info("Ignoring %d files that are not pictures, such as %s.", len(others), others[0])
     return sorted(pictures, key=lambda path: (path.parent, path.stem, path.suffix))

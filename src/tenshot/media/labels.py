@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenshot.errors import TenshotError
+from tenshot.media.examples import listed
 from tenshot.media.folders import find_pictures, subfolders
-from tenshot.media.values import Location, PictureLike, Pictures, listed
+from tenshot.media.reading import read_header
+from tenshot.media.values import Example, Location, Pictures
 from tenshot.names import chosen
 
 log = logging.getLogger(__name__)
@@ -22,7 +24,7 @@ _VALUES = {"1": True, "0": False, "-1": False, "1.0": True, "0.0": False, "-1.0"
 
 @dataclass(frozen=True)
 class LabelledPictures:
-    pictures: Sequence[PictureLike]
+    pictures: Sequence[Example]
     labels: tuple[str, ...]
     present: NDArray[np.bool_]  # (pictures, labels)
     exclusive: bool  # classes, of which each picture has one, rather than attributes
@@ -93,7 +95,10 @@ def _attributes(table: Path, root: Path, labels: Sequence[str] | None) -> Labell
                 f"{count} of the {len(found)} pictures have {name}, so it cannot be learned; "
                 "leave it out with --labels."
             )
-    return LabelledPictures([files[n][0] for n in found], names, present, False, tuple(tables))
+    paths = [files[name][0] for name in found]
+    for path in paths:
+        read_header(path)
+    return LabelledPictures(paths, names, present, False, tuple(tables))
 
 
 def _read_attributes(table: Path) -> tuple[list[str], dict[str, list[bool]]]:

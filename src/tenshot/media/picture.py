@@ -1,7 +1,7 @@
 """A picture in memory, and the networks' view of it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -9,47 +9,75 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 Pixels = NDArray[Any]  # of uint8, uint16 or float32
+Depth = np.dtype[Any]
 
+UINT8, UINT16, FLOAT = np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.float32)
 MAX_PIXELS = 250_000_000
+
+
+class Rows(Protocol):
+    """(H, W, C) bands of which only some rows are asked for: an array, or a file too large."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> Depth: ...
+    def __getitem__(self, rows: slice, /) -> Pixels: ...
 
 
 @dataclass(frozen=True)
 class Picture:
-    """Upright sRGB. Integers use their type's whole range, and floats run from 0 to 1."""
+    """Upright sRGB. Which values are black and white is a matter of its `Domain`."""
 
-    rgb: Pixels  # (H, W, 3)
-    alpha: Pixels | None = None  # (H, W, 1)
+    bands: Pixels  # (H, W, C): grey or RGB, and then alpha if there is one
+    # What its file said, for the result's file:
+    bits: int | None = None
+    milliseconds: float | None = None  # of a frame in an animation
+    loops: int | None = None  # 0 for ever
 
-    @classmethod
-    def from_bands(cls, bands: Pixels) -> "Picture":
-        """Split (H, W, C), where C counts grey or RGB, and then alpha if there is one."""
-        colours = 1 if bands.shape[2] < 3 else 3
-        rgb = bands[..., :colours]
-        alpha = bands[..., colours:] if bands.shape[2] > colours else None
-        return cls(rgb.repeat(3, axis=2) if colours == 1 else rgb, alpha)
+    @property
+    def colours(self) -> Pixels:
+        return split_alpha(self.bands)[0]
 
-    def bands(self) -> Pixels:
-        return self.rgb if self.alpha is None else np.concatenate([self.rgb, self.alpha], axis=2)
+    @property
+    def rgb(self) -> Pixels:
+        return self.colours if self.bands.shape[2] > 2 else self.colours.repeat(3, axis=2)
 
-    def flattened(self) -> Pixels:
-        """The colours over white, so that what transparency hides is not learned or judged."""
-        if self.alpha is None:
-            return self.rgb
-        colours, opacity = to_tensor(self.rgb), (to_tensor(self.alpha) + 1) / 2
-        return to_pixels(1 + (colours - 1) * opacity, self.rgb.dtype)
+    @property
+    def alpha(self) -> Pixels | None:
+        alpha = split_alpha(self.bands)[1]
+        return alpha if alpha.size else None
+
+
+def split_alpha(bands: Pixels) -> tuple[Pixels, Pixels]:
+    """One or three channels, and one or none."""
+    colours = 1 if bands.shape[2] < 3 else 3
+    return bands[..., :colours], bands[..., colours:]
+
+
+def flattened(bands: Pixels) -> Pixels:
+    """The colours over white, so that what transparency hides is not learned or judged."""
+    colours, alpha = split_alpha(bands)
+    if not alpha.size:
+        return colours
+    return to_pixels(1 + (to_tensor(colours) - 1) * (to_tensor(alpha) + 1) / 2, bands.dtype)
 
 
 def to_tensor(pixels: Pixels) -> Tensor:
-    """(H, W, C) as (1, C, H, W) float32 from -1 to 1, channels last."""
+    """(H, W, C) as (1, C, H, W) float32, channels last. Its type's range becomes -1 to 1."""
     values = torch.from_numpy(pixels.astype(np.float32, order="C"))
-    return values.div_(_white(pixels.dtype) / 2).sub_(1)[None].permute(0, 3, 1, 2)
+    return values.div_(white(pixels.dtype) / 2).sub_(1)[None].permute(0, 3, 1, 2)
 
 
-def to_pixels(tensor: Tensor, dtype: np.dtype[np.generic]) -> Pixels:
+def to_pixels(tensor: Tensor, dtype: Depth) -> Pixels:
     """The inverse of `to_tensor`. Values out of range are clipped."""
     values = tensor[0].detach().float().permute(1, 2, 0).clamp(-1, 1)
-    values = values.add_(1).mul_(_white(dtype) / 2)
+    values = values.add_(1).mul_(white(dtype) / 2)
     return (values if dtype.kind == "f" else values.round_()).cpu().numpy().astype(dtype, order="C")
+
+
+def at_depth(pixels: Pixels, dtype: Depth) -> Pixels:
+    return pixels if pixels.dtype == dtype else to_pixels(to_tensor(pixels), dtype)
 
 
 def thinned(pixels: Pixels, count: int) -> Pixels:
@@ -58,11 +86,26 @@ def thinned(pixels: Pixels, count: int) -> Pixels:
     return pixels[::step, ::step]
 
 
-def size_at(height: int, width: int, short_side: int) -> tuple[int, int]:
-    """The size with this short side, except that a thin strip is not enlarged without bound."""
-    factor = min(short_side / min(height, width), max(1, 16 * short_side / max(height, width)))
-    return round(height * factor), round(width * factor)
+def size_at(height: int, width: int, short_side: int | None) -> tuple[int, int]:
+    """The size with this short side, except that a thin strip is not enlarged without bound.
+
+    It is in whole numbers and has no branch on a size, so that it can be exported.
+    """
+    if short_side is None:
+        return height, width
+    least: Any = torch.sym_min
+    most: Any = torch.sym_max
+
+    def scaled(side: int, new: int, old: int) -> int:
+        return (2 * side * new + old) // (2 * old)
+
+    short, long = least(height, width), most(height, width)
+    sides = [
+        least(scaled(side, short_side, short), most(side, scaled(side, 16 * short_side, long)))
+        for side in (height, width)
+    ]
+    return sides[0], sides[1]
 
 
-def _white(dtype: np.dtype[np.generic]) -> float:
+def white(dtype: Depth) -> float:
     return 1.0 if dtype.kind == "f" else 256.0**dtype.itemsize - 1

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from tenshot.media.picture import Picture, Pixels, to_pixels, to_tensor
+from tenshot.media.picture import UINT8, Picture, Pixels, at_depth
 
 _CAPTION = 26
 _GAP = 4
@@ -20,7 +20,7 @@ def contact_sheet(rows: Mapping[str, Sequence[Pixels]], cell: int = 256) -> Pict
         top = index * (cell + _CAPTION)
         ImageDraw.Draw(sheet).text((_GAP, top + 5), caption, fill="black", font_size=15)
         for column, pixels in enumerate(row):
-            image = Image.fromarray(to_pixels(to_tensor(pixels), np.dtype(np.uint8)))
+            image = Image.fromarray(at_depth(pixels, UINT8))
             corner = (_GAP + column * (cell + _GAP), top + _CAPTION)
             sheet.paste(ImageOps.fit(image, (cell, cell)), corner)
     return Picture(np.asarray(sheet))

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tenshot.errors import TenshotError
-from tenshot.media.folders import find_pictures, subfolders
+from tenshot.media.examples import listed
+from tenshot.media.folders import subfolders
+from tenshot.media.values import Example
 from tenshot.names import chosen
 
-Family = dict[Path, list[Path]]  # domains of which any two make a task, each with its pictures
+Family = dict[Path, list[Example]]  # domains of which any two make a task, each with its pictures
 
 _SIDES = ("trainA", "trainB")
 
@@ -31,4 +33,4 @@ def find_tasks(root: Path, hold_out: Sequence[str]) -> list[Family]:
             f"{root} leaves no task to train on; it needs folders that each hold trainA and "
             "trainB, or two or more folders of pictures."
         )
-    return [{domain: find_pictures(domain) for domain in family} for family in families]
+    return [{domain: listed(domain, domain.name) for domain in family} for family in families]

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,45 +12,44 @@ from PIL import Image, ImageCms, ImageOps
 from torch import Tensor
 
 from tenshot.errors import TenshotError
-from tenshot.media.files import read_picture, resize_picture
-from tenshot.media.folders import find_pictures
-from tenshot.media.picture import Picture, Pixels, to_pixels, to_tensor
+from tenshot.media.picture import Picture, Pixels
+from tenshot.media.reading import read_picture, resize_picture
+from tenshot.media.writing import to_pil
+
+
+@dataclass(frozen=True)
+class FilePage:
+    """One of a file's several pages or frames."""
+
+    path: Path
+    index: int
+
 
 Location = str | os.PathLike[str]
 PictureLike = Location | Image.Image | Pixels | Tensor
 Pictures = Location | Sequence[PictureLike]
+Example = PictureLike | FilePage
 
 
-def listed(pictures: Pictures, name: str) -> list[PictureLike]:
-    """The members of a folder or a sequence, with every location as a `Path`."""
-    if isinstance(pictures, str | os.PathLike):
-        return list(find_pictures(Path(pictures)))
-    if len(pictures) == 0:
-        raise TenshotError(f"{name} holds no pictures; give at least one.")
-    return [Path(item) if isinstance(item, str | os.PathLike) else item for item in pictures]
-
-
-def files_among(pictures: Sequence[PictureLike]) -> list[Path]:
-    return [item for item in pictures if isinstance(item, Path)]
-
-
-def as_picture(value: PictureLike, short_side: int | None = None) -> Picture:
+def as_picture(value: Example, short_side: int | None = None) -> Picture:
+    if isinstance(value, FilePage):
+        return read_picture(value.path, short_side, value.index)
     if isinstance(value, str | os.PathLike):
         return read_picture(Path(value), short_side)
-    picture = Picture.from_bands(_bands(value))
+    picture = Picture(_bands(value))
     return resize_picture(picture, short_side) if short_side else picture
 
 
-def like(original: PictureLike, picture: Picture) -> Image.Image | Pixels | Tensor:
-    """`picture` as the kind of value that `original` is. A location gives a PIL image."""
-    bands = picture.bands()
-    if isinstance(original, Tensor):
-        return torch.from_numpy(bands).permute(2, 0, 1).to(original.device, original.dtype)
+def like(original: PictureLike, bands: Pixels) -> Image.Image | Pixels | Tensor:
+    """`bands` as the kind of value that `original` is. A location gives a PIL image."""
+    if not isinstance(original, Tensor | np.ndarray):
+        return to_pil(bands)
+    if original.ndim == 2 and bands.shape[2] == 1:
+        bands = bands[..., 0]
     if isinstance(original, np.ndarray):
         return bands.astype(original.dtype, copy=False)
-    if bands.dtype != np.uint8:  # PIL has no deeper colour mode
-        bands = to_pixels(to_tensor(bands), np.dtype(np.uint8))
-    return Image.fromarray(bands)
+    tensor = torch.from_numpy(bands).to(original.device, original.dtype)
+    return tensor.permute(2, 0, 1) if tensor.ndim == 3 else tensor
 
 
 def _bands(value: object) -> Pixels:
@@ -69,25 +69,21 @@ def _bands(value: object) -> Pixels:
             "A picture has one to four channels; give an array as (H, W, C), a tensor as (C, H, W)."
         )
     if bands.dtype.kind == "f":
-        if not (bands.min() >= -1e-3 and bands.max() <= 1 + 1e-3):
-            raise TenshotError(
-                f"The picture holds floats from {bands.min():g} to {bands.max():g}; "
-                "scale them to 0..1."
-            )
         return bands.astype(np.float32, copy=False)
-    if bands.dtype not in (np.uint8, np.uint16):
+    if bands.dtype.kind != "u" or bands.itemsize > 2:
         raise TenshotError(f"The picture holds {bands.dtype}; use uint8, uint16 or floats.")
-    return bands
+    return bands.astype(bands.dtype.newbyteorder("="), copy=False)
 
 
 def _as_displayed(image: Image.Image) -> Image.Image:
     image = ImageOps.exif_transpose(image)
-    if image.mode in ("I;16", "I", "F"):
+    if image.mode.startswith(("I", "F")):
         return image
-    mode = "RGBA" if image.has_transparency_data else "RGB"
+    alpha = "A" * image.has_transparency_data
     if (profile := image.info.get("icc_profile")) and image.mode in ("RGB", "RGBA", "CMYK"):
         srgb = ImageCms.createProfile("sRGB")
+        mode = "RGB" + alpha
         converted = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode=mode)
         assert converted is not None
         return converted
-    return image.convert(mode)
+    return image.convert(("L" if image.mode in ("1", "L", "LA") else "RGB") + alpha)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from tenshot.networks.backbone import Backbone
+from tenshot.networks.resize import keys_kernel
 
 GRID = 16  # cells a side
 _SHARPNESS = 100  # frames that score within about 1% of the best are averaged
@@ -95,6 +96,5 @@ def _bicubic(positions: Tensor, pixels: int, spacing: Tensor) -> Tensor:
     """(N, 1, positions, pixels): Keys' kernel, widened so that sparse positions do not alias."""
     centres = torch.arange(pixels, device=positions.device) + 0.5
     offsets = positions.clamp(0.5, pixels - 0.5)[:, :, None] - centres
-    x = (offsets.abs() / spacing.clamp(min=1)[:, :, None]).clamp(max=2)
-    weights = torch.where(x < 1, (1.5 * x - 2.5) * x * x + 1, -0.5 * (x - 1) * (x - 2) ** 2)
+    weights = keys_kernel(offsets / spacing.clamp(min=1)[:, :, None])
     return (weights / weights.sum(2, keepdim=True))[:, None]

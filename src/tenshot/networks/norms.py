@@ -15,7 +15,7 @@ class _Affine(nn.Module):
 
 class InstanceNorm(_Affine):
     def forward(self, features: Tensor, rows: int | None = None) -> Tensor:
-        if features.device.type != "cpu":
+        if features.device.type != "cpu" or torch.compiler.is_exporting():
             return F.instance_norm(features, weight=self.weight, bias=self.bias)
         # On a CPU, batch norm alone has a quick kernel for channels last: three times as quick.
         affine = self.weight, self.bias

@@ -12,7 +12,8 @@ from tenshot.networks.generator import Generator, doubled
 from tenshot.networks.noise import NoiseTexture
 from tenshot.networks.region_head import RegionHead, regions_at
 from tenshot.networks.stored import MAX_WIDTH, SIZES, require_within
-from tenshot.networks.translator import Context, Origin, Translator
+from tenshot.networks.translator import Context, Origin, Send, Translator
+from tenshot.networks.view import View
 
 MAX_REGIONS = 32
 
@@ -28,9 +29,9 @@ class Painter(Translator):
 
     differs: Tensor  # (regions,): from 0, shared by both domains and left alone, to 1
 
-    def __init__(self, size: int, widths: Sequence[int], regions: int) -> None:
+    def __init__(self, size: int | None, widths: Sequence[int], regions: int) -> None:
         super().__init__()
-        require_within(SIZES, size)
+        require_within(SIZES, *([] if size is None else [size]))
         require_within(range(1, MAX_WIDTH + 1), *widths)
         require_within(range(1, MAX_REGIONS + 1), regions)
         self.size, self.widths = size, list(widths)
@@ -48,15 +49,25 @@ class Painter(Translator):
         height, width = (picture.new_ones(side).sum() for side in picture.shape[2:])  # exportable
         return self.region_head(picture), height, width
 
+    def survey(self, picture: View, send: Send) -> Context:
+        square = send(picture.resized(Backbone.side, Backbone.side, "bilinear").whole())
+        return self.region_head(square), *square.new_tensor([picture.height, picture.width])
+
+    def drifted(self, context: Context, drift: Origin) -> Context:
+        """The noise stays where it was in the scene."""
+        return *context, torch.tensor(drift)
+
     def forward(
         self, tile: Tensor, context: Context, origin: Origin = (0, 0), label: Tensor | None = None
     ) -> Tensor:
-        maps, *extent = context
+        maps, extent = context[0], context[1:3]
         count, _, height, width = tile.shape
         rows, columns = (
             (start + 2 * torch.arange(side // 2, device=tile.device) + 1) / whole
             for start, side, whole in zip(origin, (height, width), extent, strict=True)
         )
+        for drift in context[3:]:
+            origin = origin[0] + int(drift[0]), origin[1] + int(drift[1])
         noise = self.noise(origin, height, width).expand(count, -1, -1, -1)
         return self.paint(tile, regions_at(maps, rows, columns), noise)
 

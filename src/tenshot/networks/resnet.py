@@ -1,5 +1,6 @@
 """The residual generator of Johnson et al. (2016), as four papers use it."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import torch
@@ -12,6 +13,9 @@ from tenshot.networks.stored import require_within
 
 MAX_RESNET_WIDTH = 128
 MAX_BLOCKS = 16
+
+Norm = BatchNorm | InstanceNorm
+Normalise = Callable[[Norm, Tensor], Tensor]
 
 
 class ResnetGenerator(nn.Module):
@@ -60,22 +64,27 @@ class ResnetGenerator(nn.Module):
         )
         self.up = nn.ModuleList([doubling(2 * width), doubling(width)])
         self.output = nn.Conv2d(width, 3, 7, 1, 3, bias=paper != "stargan", padding_mode=padding)
-        self.halo = 16 + 8 * blocks
+        self.halo = 16 + 8 * (blocks + self.antialiased)
 
     def forward(self, pictures: Tensor, support: Tensor | None = None) -> Tensor:
         """With `support`, batch norms take their statistics from those pictures alone."""
         rows = None if support is None else len(support)
-        hidden = pictures if support is None else torch.cat([support, pictures])
+        both = pictures if support is None else torch.cat([support, pictures])
+        result = self.normalised_by(lambda norm, features: norm(features, rows), both)
+        return result if rows is None else result[rows:]
+
+    def normalised_by(self, normalise: Normalise, pictures: Tensor) -> Tensor:
+        """`normalise` is called in place of each norm, in the order in which they run."""
+        hidden = pictures
         for level, layer in enumerate(self.down):
-            hidden = F.relu(layer(hidden, rows), inplace=True)
+            hidden = F.relu(layer(hidden, normalise), inplace=True)
             hidden = _blurred_to_half(hidden) if level and self.antialiased else hidden
         for first, second in zip(self.first, self.second, strict=True):
-            hidden = hidden + second(F.relu(first(hidden, rows), inplace=True), rows)
+            hidden = hidden + second(F.relu(first(hidden, normalise), inplace=True), normalise)
         for layer in self.up:
             hidden = doubled(hidden) if self.antialiased else hidden
-            hidden = F.relu(layer(hidden, rows), inplace=True)
-        result = _in_blocks(self.output, hidden).to(pictures.dtype).tanh()
-        return result if rows is None else result[rows:]
+            hidden = F.relu(layer(hidden, normalise), inplace=True)
+        return _in_blocks(self.output, hidden).to(pictures.dtype).tanh()
 
     def normed_layers(self) -> list["_Normed"]:
         """In the order in which they run."""
@@ -108,10 +117,10 @@ class _Normed(nn.Module):
     def __init__(
         self,
         convolution: nn.Conv2d | nn.ConvTranspose2d,
-        norm: type[BatchNorm] | type[InstanceNorm],
+        norm: type[Norm],
     ) -> None:
         super().__init__()
         self.convolution, self.norm = convolution, norm(convolution.out_channels)
 
-    def forward(self, features: Tensor, rows: int | None) -> Tensor:
-        return self.norm(self.convolution(features), rows)
+    def forward(self, features: Tensor, normalise: Normalise) -> Tensor:
+        return normalise(self.norm, self.convolution(features))

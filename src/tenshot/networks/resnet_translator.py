@@ -17,9 +17,9 @@ class ResnetTranslator(Translator):
     stride = ResnetGenerator.stride
     tileable = True
 
-    def __init__(self, size: int, width: int, blocks: int) -> None:
+    def __init__(self, size: int | None, width: int, blocks: int) -> None:
         super().__init__()
-        require_within(SIZES, size)
+        require_within(SIZES, *([] if size is None else [size]))
         self.size, self.width, self.blocks = size, width, blocks
         self.generator = ResnetGenerator(3, width, blocks, "mt-gan")
         self.halo = self.generator.halo

@@ -1,9 +1,11 @@
 """What a model file can hold."""
 
 import copy
+import hashlib
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, TypeVar
 
+import torch
 from torch import nn
 
 SIZES = range(32, 4097)
@@ -36,6 +38,13 @@ def as_saved(network: Network) -> Network:
     for weight in saved.parameters():
         weight.copy_(weight.half())
     return saved
+
+
+def weights_digest(network: nn.Module) -> str:
+    digest = hashlib.sha256()
+    for tensor in network.state_dict().values():
+        digest.update(tensor.cpu().flatten().view(torch.uint8).numpy().tobytes())
+    return digest.hexdigest()
 
 
 def require_within(allowed: range, *values: int) -> None:

@@ -1,14 +1,17 @@
 """The contract that every translator keeps."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 
 from torch import Tensor
 from torch.nn import functional as F
 
 from tenshot.networks.stored import Stored
+from tenshot.networks.view import View
 
 Context = tuple[Tensor, ...]
 Origin = tuple[int, int]
+Send = Callable[[Tensor], Tensor]  # to the device
 
 WHOLE = 2**30  # the halo of a network whose norms see the whole picture
 
@@ -25,10 +28,19 @@ class Translator(Stored):
     stride: int  # a tile's origin, height and width are multiples of this
     halo: int  # no output pixel depends on an input pixel further away than this
     tileable: bool
+    whole_pixels: int = 2**20  # a larger picture is tiled, if it can be
 
     @abstractmethod
     def context(self, picture: Tensor) -> Context:
         """Everything that depends on the whole picture, which is at the working scale."""
+
+    def survey(self, picture: View, send: Send) -> Context:
+        """`context`, for a picture that is translated in tiles and may be too large to hold."""
+        return ()
+
+    def drifted(self, context: Context, drift: Origin) -> Context:
+        """The context of a video's frame, whose corner has moved to `drift` in the scene."""
+        return context
 
     @abstractmethod
     def forward(

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from tenshot.media.domain import Domain
+
 FORMAT_VERSION = 1
 
 
@@ -18,11 +20,13 @@ class Architecture(_Record):
 
 
 class Preprocessing(_Record):
-    """What the translator takes and gives."""
+    """What the translator takes and gives, and how each side's files map to that."""
 
     colour_space: Literal["sRGB"] = "sRGB"
     channels: Literal[3] = 3
     value_range: tuple[Literal[-1], Literal[1]] = (-1, 1)
+    source: Domain = Domain()
+    target: Domain = Domain()
 
 
 class Training(_Record):

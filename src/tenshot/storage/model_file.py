@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from tenshot import __version__
 from tenshot.errors import TenshotError, first_problem
+from tenshot.media.domain import Domain
 from tenshot.networks.adapted import Adapted
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.editor import Editor
@@ -23,7 +24,7 @@ from tenshot.networks.stored import Stored
 from tenshot.networks.translator import Translator
 from tenshot.networks.wrapped import Wrapped
 from tenshot.outputs import write_atomically
-from tenshot.storage.card import FORMAT_VERSION, Architecture, Card, Training
+from tenshot.storage.card import FORMAT_VERSION, Architecture, Card, Preprocessing, Training
 from tenshot.storage.checkpoints import is_checkpoint
 from tenshot.storage.importers import import_translator, refuse_stargan_options
 
@@ -45,10 +46,17 @@ _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
 _CARD = "tenshot"
 
 
-def describe(forward: Stored, reverse: Stored | None, training: Training | None) -> Card:
+def describe(
+    forward: Stored,
+    reverse: Stored | None,
+    training: Training | None,
+    domains: Sequence[Domain] = (Domain(), Domain()),
+) -> Card:
+    """`domains` are the source and the target."""
     return Card(
         tenshot_version=__version__,
         architecture=Architecture(**forward.blueprint()),
+        preprocessing=Preprocessing(source=domains[0], target=domains[1]),
         size=forward.size,
         labels=forward.labels,
         reversible=reverse is not None,

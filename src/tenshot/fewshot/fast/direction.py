@@ -24,7 +24,7 @@ class Direction:
         players: PainterPlayers,
         recipe: FastRecipe,
         extractors: Extractors,
-        size: int,
+        size: int | None,
         seed: tuple[int, int],
     ) -> None:
         """`seed` ends in 0 for the way there, and in 1 for the way back."""

@@ -12,7 +12,7 @@ from torch.utils._pytree import tree_flatten, tree_unflatten
 from tenshot.fewshot.fast.direction import Direction
 from tenshot.fewshot.fast.play import Batch
 from tenshot.fewshot.fast.referee import is_round
-from tenshot.fewshot.fast.task import DOWNLOADS, Extractors, study
+from tenshot.fewshot.fast.task import DOWNLOADS, Extractors, study, without_regions
 from tenshot.fewshot.learner import Sides
 from tenshot.fewshot.objective import objective
 from tenshot.fewshot.recipe import FastRecipe
@@ -35,7 +35,7 @@ _QUERY_BATCHES = 10
 class FastMethod:
     downloads: tuple[Weights, ...] = DOWNLOADS
 
-    def __init__(self, recipe: FastRecipe, hardware: Hardware, size: int) -> None:
+    def __init__(self, recipe: FastRecipe, hardware: Hardware, size: int | None) -> None:
         self.recipe, self.hardware, self.size, self.reading_size = recipe, hardware, size, size
 
     @cached_property
@@ -49,8 +49,10 @@ class FastMethod:
         self, support: Sides, start: Players | None, seed: int, *, both: bool, inner: bool
     ) -> "FastLearner":
         queried = self.recipe.meta_gradient != "reptile"
-        task = study(
-            *support, self.recipe, self.extractors, seed, new_pictures=queried or not inner
+        task = (
+            study(*support, self.recipe, self.extractors, seed, new_pictures=queried or not inner)
+            if self.size
+            else without_regions(*support, self.recipe, self.extractors)
         )
         if task.scope.objects and not inner:
             log.info(

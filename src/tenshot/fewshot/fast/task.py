@@ -113,6 +113,21 @@ def study(
     return Task(domains[0], domains[1], Scope(scope.objects, scope.differs[order]))
 
 
+def without_regions(
+    source: Sequence[Pixels], target: Sequence[Pixels], recipe: FastRecipe, extractors: Extractors
+) -> Task:
+    """Every pixel has an equal share of each region, so a result depends only on what is near.
+
+    Regions are found in a thumbnail, which would mean one thing for a crop and another for a slide.
+    """
+    head = RegionHead(extractors.backbone, recipe.regions)
+    for weight in head.classify.parameters():
+        weight.zero_()
+    extractors.hardware.place(head)
+    sides = [Domain.of(pictures, head, extractors.hardware) for pictures in (source, target)]
+    return Task(sides[0], sides[1], Scope(False, torch.ones(recipe.regions)))
+
+
 def canonical_order(scope: Scope, evidence: Sequence[Evidence]) -> Tensor:
     """Regions that differ first, and then from the top of the picture down.
 

@@ -33,9 +33,9 @@ _CALIBRATION_PIXELS = 2**19  # 32 crops of 128 px
 class PaperMethod:
     downloads: tuple[Weights, ...] = ()
 
-    def __init__(self, recipe: PaperRecipe, hardware: Hardware, size: int) -> None:
+    def __init__(self, recipe: PaperRecipe, hardware: Hardware, size: int | None) -> None:
         self.recipe, self.hardware, self.size = recipe, hardware, size
-        self.reading_size = round(size * _JITTER)
+        self.reading_size = size and round(size * _JITTER)
 
     def blank(self) -> ResnetPlayers:
         recipe = self.recipe
@@ -65,7 +65,7 @@ class PaperLearner:
     ) -> None:
         self.recipe, self.hardware, self.size = method.recipe, method.hardware, method.size
         self.support, self.primal, self.dual, self.seed = support, primal, dual, seed
-        self.crop = min(self.recipe.crop, self.size // 4 * 4)
+        self.crop = min(self.recipe.crop, (self.size or self.recipe.crop) // 4 * 4)
         self.histories = [History(self.recipe.history, self.crop) for _ in range(2)]
         networks = nn.ModuleList([primal, dual, *self.histories]).train().requires_grad_()
         self.hardware.place(networks)

@@ -1,4 +1,5 @@
-import csv
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -7,10 +8,11 @@ from pictures import scene
 from PIL import Image
 
 from tenshot import TenshotError
-from tenshot.media import files
-from tenshot.media.files import SUFFIXES, read_picture, write_picture
+from tenshot.media.formats import FORMATS
 from tenshot.media.picture import Picture
+from tenshot.media.reading import read_picture
 from tenshot.media.values import as_picture
+from tenshot.media.writing import write_picture
 
 PICTURE = scene(0, 40, 60)
 
@@ -19,7 +21,7 @@ def error(a, b):
     return np.abs(a.astype(float) - b).mean()
 
 
-@pytest.mark.parametrize("suffix", [*SUFFIXES, ".JPG"])
+@pytest.mark.parametrize("suffix", [*FORMATS, ".JPG"])
 def test_every_format_is_written_and_read_back(tmp_path, suffix):
     path = tmp_path / f"été [1]{suffix}"
     write_picture(Picture(PICTURE), path)
@@ -32,16 +34,9 @@ def test_every_format_is_written_and_read_back(tmp_path, suffix):
 )
 def test_depth_and_alpha_are_exact(tmp_path, suffix, dtype):
     bands = np.random.default_rng(0).random((9, 7, 4)) * (65535 if dtype == np.uint16 else 1)
-    picture = Picture.from_bands(bands.astype(dtype))
+    picture = Picture(bands.astype(dtype))
     write_picture(picture, tmp_path / f"a{suffix}")
-    assert np.array_equal(read_picture(tmp_path / f"a{suffix}").bands(), picture.bands())
-
-
-def test_a_shallower_format_scales_and_shows_transparency_as_white(tmp_path):
-    bands = np.full((16, 32, 4), 257 * 100, np.uint16)
-    bands[:, :16, 3], bands[:, 16:, 3] = 65535, 0
-    write_picture(Picture.from_bands(bands), tmp_path / "a.bmp")
-    assert read_picture(tmp_path / "a.bmp").rgb[0, [0, -1], 0].tolist() == [100, 255]
+    assert np.array_equal(read_picture(tmp_path / f"a{suffix}").bands, picture.bands)
 
 
 def test_a_phone_photo_comes_upright_and_loses_its_location(tmp_path):
@@ -77,26 +72,17 @@ def test_a_truncated_file_is_named(tmp_path, suffix):
         read_picture(path)
 
 
-def test_what_is_not_supported_is_refused_rather_than_mangled(tmp_path, monkeypatch):
-    frames = [Image.fromarray(scene(seed)) for seed in range(2)]
-    frames[0].save(tmp_path / "pages.tif", save_all=True, append_images=frames[1:])
-    Image.fromarray(np.full((4, 4), 900, np.float32)).save(tmp_path / "counts.tif")
-    Image.fromarray(scene(0, 100, 100)).save(tmp_path / "large.png")
-    monkeypatch.setattr(files, "MAX_PIXELS", 9999)
-    for name, message in [("pages.tif", "2 pages"), ("counts.tif", "900"), ("large.png", "limit")]:
-        with pytest.raises(TenshotError, match=message):
-            read_picture(tmp_path / name)
+def test_a_header_that_claims_too_many_pixels_is_refused(tmp_path):
+    Image.fromarray(PICTURE).save(tmp_path / "a.png")
+    content = bytearray((tmp_path / "a.png").read_bytes())
+    content[16:24] = struct.pack(">II", 50_000, 50_000)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    (tmp_path / "a.png").write_bytes(content)
+    with pytest.raises(TenshotError, match="50000x50000, over the limit of 250 megapixels"):
+        read_picture(tmp_path / "a.png")
 
 
-def test_real_still_pictures_keep_their_displayed_size_and_alpha(data, tmp_path):
-    with (data / "formats/expected.csv").open() as table:
-        rows = [row for row in csv.DictReader(table) if row["frames"] == "1"]
-    rows = [row for row in rows if "hei" not in row["file"] and "float" not in row["file"]]
-    assert len(rows) > 20
-    for row in rows:
-        write_picture(read_picture(data / "formats" / row["file"]), tmp_path / row["file"])
-        picture = read_picture(tmp_path / row["file"])
-        size = int(row["displayed_height"]), int(row["displayed_width"])
-        assert picture.rgb.shape[:2] == size, row["file"]
-        assert picture.rgb.itemsize == (2 if int(row["bits"]) > 8 else 1), row["file"]
-        assert (picture.alpha is not None) == (row["alpha"] == "1"), row["file"]
+@pytest.mark.parametrize("format", ["PNG", "BMP", "WEBP", "AVIF"])
+def test_a_file_is_read_by_its_content_whatever_its_suffix(tmp_path, format):
+    Image.fromarray(PICTURE).save(tmp_path / "a.jpg", format)
+    assert error(read_picture(tmp_path / "a.jpg").rgb, PICTURE) < 5

@@ -1,0 +1,72 @@
+"""`export`: a model as one ONNX file."""
+
+import copy
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from tenshot.api.model import Model, opened
+from tenshot.errors import TenshotError
+from tenshot.extras import require_extra
+from tenshot.hardware import Hardware
+from tenshot.inference.translation import Translation
+from tenshot.media.domain import Domain
+from tenshot.media.values import Location
+from tenshot.outputs import check_outputs, remove_partials, replacing
+
+log = logging.getLogger(__name__)
+
+
+def export(
+    model: Model | Location,
+    output: Location,
+    *,
+    reverse: bool = False,
+    labels: str | Sequence[str] | None = None,
+    discriminator: Location | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write one direction of a model as an ONNX file that takes any height and width.
+
+    Its input `picture` and its output `result` are float32 (1, 3, H, W), from 0 for black to 1 for
+    white. A model with labels also takes `label`. Nothing is written unless ONNX Runtime gives
+    what `Model.translate` does in float32, within 1/255.
+    """
+    require_extra("export", "export")
+    from tenshot.inference.export import TOLERANCE, largest_difference, write_onnx
+
+    path = Path(output)
+    model, model_files = opened(model, labels, discriminator, "cpu", "float32")
+    translation = _on_the_cpu(model, reverse)
+    check_outputs([path], overwrite=overwrite, inputs=model_files)
+    remove_partials([path])
+    metadata = {"tenshot": model.card.model_dump_json(), "reverse": str(reverse).lower()}
+    with replacing(path, overwrite=overwrite) as partial:
+        write_onnx(translation, metadata, partial)
+        difference = largest_difference(translation, partial)
+        if not difference <= TOLERANCE:
+            raise TenshotError(
+                f"ONNX Runtime differs from PyTorch by {255 * difference:.1f}/255 on this model, "
+                "so nothing was written; upgrade onnxruntime and onnxscript."
+            )
+    log.info("ONNX Runtime agrees with PyTorch within %.3f/255.", 255 * difference)
+    return path
+
+
+def _on_the_cpu(model: Model, reverse: bool) -> Translation:
+    """With levels of 0 to 1, and a label that turns the first one on and the others off."""
+    translator = copy.deepcopy(model.translator(reverse)).cpu()
+    names = translator.labels
+    to = names[:1] if translator.exclusive else [*names[:1], *(f"no-{n}" for n in names[1:])]
+    translation = model.translation(to, reverse, 1)
+    return replace(
+        translation,
+        translator=translator,
+        hardware=Hardware(torch.device("cpu"), torch.float32),
+        source=Domain(grey=translation.source.grey),
+        target=Domain(grey=translation.target.grey),
+        label=None if translation.label is None else translation.label.cpu(),
+    )

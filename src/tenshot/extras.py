@@ -1,0 +1,20 @@
+"""The libraries that are installed only on request."""
+
+from importlib.util import find_spec
+
+from tenshot.errors import TenshotError
+
+_MODULES = {
+    "export": ("onnx", "onnxruntime", "onnxscript"),
+    "heic": ("pillow_heif",),
+    "ui": ("gradio",),
+    "video": ("av",),
+}
+
+
+def require_extra(extra: str, needer: object) -> None:
+    """Call this before importing the extra's modules."""
+    if not all(map(find_spec, _MODULES[extra])):
+        raise TenshotError(
+            f'{needer} needs the {extra} extra; in tenshot\'s folder, run pip install ".[{extra}]".'
+        )

@@ -1,0 +1,100 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from pictures import look, model_of, random_painter, scene
+from PIL import Image
+
+import tenshot
+from tenshot.inference.steady import Steady
+
+NEGATIVE = look(lambda pictures: -pictures)
+FRAMES = [scene(seed, 48, 64) for seed in range(8)]
+TIMES = [0, 40, 80, 200, 240, 400, 440, 480]  # as a phone saves them: unevenly
+
+
+def write_video(path, frames=FRAMES, rotation=0, pixels="yuv420p"):
+    with av.open(path, "w") as file:
+        file.metadata["location"] = "+48.8577+002.2950/"
+        video = file.add_stream("libx264", 25, {"crf": "10"})
+        codec = video.codec_context
+        codec.height, codec.width, codec.pix_fmt = *frames[0].shape[:2], pixels
+        video.time_base = codec.time_base = Fraction(1, 1000)
+        video.set_display_rotation(rotation)
+        sound = file.add_stream("aac", 48000, layout="mono")
+        tone = av.AudioFrame.from_ndarray(
+            np.sin(np.arange(24000, dtype="f4") / 9)[None], "fltp", "mono"
+        )
+        tone.sample_rate, tone.pts = 48000, 0
+        file.mux([*sound.encode(tone), *sound.encode()])
+        for picture, time in zip(frames, TIMES, strict=True):
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+            frame.pts, frame.time_base = time, Fraction(1, 1000)
+            file.mux(video.encode(frame))
+        file.mux(video.encode())
+    return path
+
+
+def decoded(path, **track):
+    with av.open(path) as file:
+        return list(file.decode(**track))
+
+
+@pytest.mark.parametrize(("suffix", "turns"), [("mp4", 0), ("mov", 1), ("mkv", 2), ("webm", 3)])
+def test_a_video_keeps_its_timing_sound_and_rotation(tmp_path, suffix, turns):
+    source = write_video(tmp_path / "a.mp4", rotation=90 * turns)
+    (path,) = tenshot.translate(NEGATIVE, source, tmp_path / "out", format=suffix).written
+    frames = decoded(path, video=0)
+    assert [1000 * (frame.time - frames[0].time) for frame in frames] == pytest.approx(TIMES, abs=1)
+    for frame, picture in zip(frames, FRAMES, strict=True):
+        wanted = 255.0 - np.rot90(picture, turns)
+        assert frame.rotation == 0 and np.abs(frame.to_ndarray(format="rgb24") - wanted).mean() < 6
+    sound = np.concatenate([each.to_ndarray()[0] for each in decoded(path, audio=0)])
+    assert len(sound) == pytest.approx(24000, abs=2048) and sound.std() > 0.4
+    assert b"48.8577" in source.read_bytes() or "location" in av.open(source).metadata
+    assert "location" not in av.open(path).metadata
+
+
+def test_odd_sides_and_ten_bits_are_kept(tmp_path):
+    source = write_video(tmp_path / "a.mkv", [scene(0, 65, 67)] * 8, pixels="yuv444p10le")
+    tenshot.translate(NEGATIVE, source, tmp_path / "b.mp4")
+    frame = decoded(tmp_path / "b.mp4", video=0)[0]
+    assert (frame.height, frame.width, frame.format.components[0].bits) == (65, 67, 10)
+
+
+@pytest.mark.parametrize("content", [None, b"#EXTM3U\n#EXTINF:1,\nwhole.mp4\n"])
+def test_a_cut_video_or_a_playlist_is_named_and_leaves_no_file(tmp_path, content):
+    whole = write_video(tmp_path / "whole.mp4").read_bytes()
+    (tmp_path / "a.mp4").write_bytes(content or whole[: len(whole) // 2])
+    result = tenshot.translate(NEGATIVE, tmp_path / "a.mp4", tmp_path / "out")
+    assert "a.mp4" in result.failed[tmp_path / "a.mp4"] and not list(tmp_path.glob("out/*"))
+
+
+def steadied(frames, steady):
+    translation = model_of(random_painter()).translation(None, False, 1)
+    return np.array([translation(frame, frame.dtype, steady) for frame in frames], float)
+
+
+def test_a_still_scene_gives_a_still_result():
+    results = steadied([scene(0, 96, 128)] * 4, Steady())
+    assert np.abs(results - results[0]).max() <= 1 < np.abs(results[0] - scene(0, 96, 128)).mean()
+
+
+def test_the_look_moves_with_a_panning_scene():
+    cells = np.random.default_rng(0).integers(40, 200, (16, 24, 3), dtype=np.uint8)
+    wide = np.array(Image.fromarray(cells).resize((192, 128), Image.Resampling.BICUBIC))
+    frames = [wide[:, shift : shift + 160] for shift in range(8)]
+
+    def flicker(results):
+        return np.abs(results[1:, :, :-1] - results[:-1, :, 1:]).mean()
+
+    assert flicker(steadied(frames, Steady())) < flicker(steadied(frames, None)) / 3
+
+
+def test_a_cut_leaves_no_trail():
+    frames = [scene(0), 255 - scene(0)]
+    translation = look(lambda pictures: pictures / 2).translation(None, False, 1)
+    steady = Steady()
+    *_, last = (translation(frame, frame.dtype, steady) for frame in frames)
+    assert np.abs(last - (frames[1] / 2 + 63.75)).mean() < 1.5
