@@ -23,7 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/quality"))
     parser.add_argument("--directions", nargs="+", default=QUICK_SUITE)
-    parser.add_argument("--episode", type=int, default=1)
+    parser.add_argument("--episode", type=int, default=2)
     arguments = parser.parse_args()
     curves = {
         "Pictures a side, in 120 s": {shots: (120, shots) for shots in SHOTS},

@@ -6,7 +6,10 @@ from pathlib import Path
 from episodes import TASKS, data_folder
 from measure import tenshot
 
+from tenshot.api.start import SHIPPED
+
 META_BATCHES = 120
+SETTINGS = SHIPPED.with_suffix(".toml")
 ROOT = Path("runs/folds")
 PAINTERS = tuple(task for task in TASKS if task.endswith("2photo"))  # they share their photos
 FOLDS = {"painters": PAINTERS, "others": tuple(task for task in TASKS if task not in PAINTERS)}
@@ -28,8 +31,8 @@ def main() -> None:
     for fold in sys.argv[1:] or FOLDS:
         if not _finished(path := ROOT / f"{fold}.safetensors"):
             held_out = (f"--hold-out={task}" for task in FOLDS[fold])
-            options = "-o", path, "--steps", META_BATCHES, "--resume", *held_out
-            tenshot("meta-train", data_folder() / "tasks", *options)
+            options = "-o", path, "--steps", META_BATCHES, "--config", SETTINGS, "--resume"
+            tenshot("meta-train", data_folder() / "tasks", *options, *held_out)
         print(path)
 
 

@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs/quality"))
     parser.add_argument("--directions", nargs="+", default=QUICK_SUITE)
     parser.add_argument("--runs", nargs="+", choices=RUNS, default=list(RUNS))
-    parser.add_argument("--episode", type=int, default=1)
+    parser.add_argument("--episode", type=int, default=2)
     arguments = parser.parse_args()
     episodes = [Episode(direction, arguments.episode) for direction in arguments.directions]
     rows = []

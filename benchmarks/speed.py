@@ -1,4 +1,4 @@
-"""Time and memory on small and large inputs, through the API and the command line."""
+"""Time and memory of `translate`, beside CycleGAN's generator and at ten times the work."""
 
 import argparse
 import shutil
@@ -9,14 +9,20 @@ from pathlib import Path
 from statistics import median
 from timeit import repeat
 
+import av
 import numpy as np
+import pyvips
 import torch
-from measure import print_table, tenshot
+from measure import Measured, print_table, tenshot
 from PIL import Image
 from skimage import data
 from torch import nn
 
-from tenshot import load
+from tenshot import Model, load
+from tenshot.hardware import Hardware
+from tenshot.networks.cyclegan import CycleGan
+from tenshot.networks.translator import Translator
+from tenshot.storage.model_file import describe
 
 
 class Residual(nn.Sequential):
@@ -60,49 +66,85 @@ def seconds(work: Callable[[], object], times: int) -> float:
     return median(repeat(work, number=1, repeat=times + 1)[1:])
 
 
-def through_the_api(model_file: Path) -> None:
-    model, peer, rows = load(model_file), cyclegan_generator(), []
-    for side, times in ((256, 9), (1024, 2)):
-        ours = seconds(partial(model.translate, np.asarray(photo(side, side))), 15)
-        theirs = seconds(partial(peer, torch.randn(1, 3, side, side)), times)
-        rows.append([f"{side} px", f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"])
-    print_table(["Picture", "`Model.translate`, s", "CycleGAN's generator, s", "Ratio"], rows)
+def video_of(root: Path, frames: int) -> Path:
+    """A pan across a photo, in 1080p."""
+    scene = np.asarray(photo(1920 + frames, 1080))
+    with av.open(path := root / f"{frames}.mp4", "w") as file:
+        stream = file.add_stream("libx264", 30, {"preset": "ultrafast"}, width=1920, height=1080)
+        for left in range(frames):
+            pixels = np.ascontiguousarray(scene[:, left : left + 1920])
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        file.mux(stream.encode())
+    return path
 
 
-def through_the_command_line(model_file: Path, root: Path) -> None:
-    one, many, large = (1, 256, 256), (2000, 256, 256), (10, 6000, 4000)
-    commands = {"`--help`": ["--help"]}
-    for name, pictures in {
-        "one 256 px picture": one,
-        "500 of them": (500, 256, 256),
-        "one 24 MP photo": (1, 6000, 4000),
-    }.items():
-        arguments = model_file, folder_of(root, *pictures), "-o", root / "out", "--overwrite"
-        commands[f"`translate`, {name}"] = ["translate", *arguments]
-    for name, pictures, options in [
-        ("one picture a side", one, []),
-        ("2,000 a side, `--both`", many, ["--both"]),
-        ("ten 24 MP photos a side", large, []),
-        ("the same, `--size 4000`", large, ["--size", 4000]),
+def slide_of(root: Path, across: int, down: int) -> Path:
+    """So many photos of 2 MP, side by side in a JPEG."""
+    tile = pyvips.Image.new_from_array(np.asarray(photo(2000, 1000)), interpretation="srgb")
+    tile.replicate(across, down).jpegsave(str(path := root / f"{across}x{down}.jpg"), Q=90)
+    return path
+
+
+def saved(translator: Translator, path: Path) -> Path:
+    Model(describe(translator, None, None), translator, None, Hardware.choose()).save(path)
+    return path
+
+
+def translating(model: Path, inputs: Path) -> Measured:
+    with tempfile.TemporaryDirectory() as output:
+        return tenshot("translate", model, inputs, "-o", output)
+
+
+def beside_cyclegan(learned: Path, root: Path) -> None:
+    """The command's time includes its start-up, reading and writing; the peer's does not."""
+    imported = saved(CycleGan(64, 9, False), root / "imported")
+    peer, rows = cyclegan_generator(), []
+    for name, path, side, count in [
+        ("Learned", learned, 256, 1000),
+        ("Learned", learned, 1024, 200),
+        ("Imported CycleGAN", imported, 256, 150),
     ]:
-        sides = [folder_of(root, *pictures)] * 2
-        arguments = *sides, "-o", root / "model", "--overwrite", "--time", 30, *options
-        commands[f"`learn --time 30`, {name}"] = ["learn", *arguments]
+        theirs = seconds(partial(peer, torch.randn(1, 3, side, side)), 9 if side == 256 else 1)
+        call = seconds(partial(load(path).translate, np.asarray(photo(side, side))), 15)
+        command = translating(path, folder_of(root, count, side, side)).seconds / count
+        ours = (f"{1000 * each:.0f} ({theirs / each:.1f}x)" for each in (call, command))
+        rows.append([f"{name}, {side} px", f"{1000 * theirs:.0f}", *ours, count])
+    header = ["ms a picture", "CycleGAN's generator", "`Model.translate`", "The command", "Files"]
+    print_table(header, rows)
+
+
+def growth(learned: Path, root: Path) -> None:
+    painter = load(learned).translator()
+    painter.size = None
+    native = saved(painter, root / "native")
     rows = []
-    for name, command in commands.items():
-        measured = tenshot(*command)
-        rows.append([name, f"{measured.seconds:.2f}", f"{measured.peak_gigabytes:.2f}"])
-    print_table(["Command", "Seconds", "Peak GB"], rows)
+    for name, model, inputs in [
+        ("One 256 px picture", learned, partial(folder_of, root, 1, 256, 256)),
+        ("1,000 files of 256 px", learned, partial(folder_of, root, 1000, 256, 256)),
+        ("10,000", learned, partial(folder_of, root, 10_000, 256, 256)),
+        ("A 2.4 MP photo", learned, partial(folder_of, root, 1, 1900, 1265)),
+        ("24 MP", learned, partial(folder_of, root, 1, 6000, 4000)),
+        ("240 MP", learned, partial(slide_of, root, 10, 12)),
+        ("At native scale, 20 MP", native, partial(slide_of, root, 2, 5)),
+        ("At native scale, 200 MP", native, partial(slide_of, root, 10, 10)),
+        ("1080p video, 30 frames", learned, partial(video_of, root, 30)),
+        ("300 frames", learned, partial(video_of, root, 300)),
+    ]:
+        measured = translating(model, inputs())
+        rows.append([name, f"{measured.seconds:.1f}", f"{measured.peak_gigabytes:.2f}"])
+    print_table(["`tenshot translate`", "Seconds", "Peak GB"], rows)
 
 
 def main() -> None:
+    tables = {"peer": beside_cyclegan, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path, help="such as the demo's")
-    model_file = parser.parse_args().model
+    parser.add_argument("model", type=Path, help="a learned one, such as the demo's")
+    parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
-        through_the_command_line(model_file, Path(root))
-    print()
-    through_the_api(model_file)
+        for name in arguments.tables:
+            tables[name](arguments.model, Path(root))
+            print(flush=True)
 
 
 if __name__ == "__main__":

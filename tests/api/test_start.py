@@ -5,6 +5,7 @@ from pictures import TINY, weights_of
 
 import tenshot
 from tenshot.api.start import SHIPPED, starting_from
+from tenshot.fewshot.fast.plasticity import growth, shrink_to
 from tenshot.fewshot.recipe import FastRecipe
 from tenshot.networks.starts import PainterPlayers, VggPainterPlayers
 from tenshot.storage.model_file import describe, read_networks
@@ -17,10 +18,14 @@ def blank(kind=PainterPlayers):
     return kind(TINY["widths"], TINY["regions"], TINY["critic_width"])
 
 
-def test_the_shipped_start_is_small_and_comes_from_the_default_recipe():
+def test_the_shipped_start_is_small_and_was_made_with_the_settings_beside_it():
     facts = tenshot.info(SHIPPED)
     assert facts["bytes"] <= 15e6 and facts["training"]["finished"]
-    assert configured({"fast": FastRecipe()}, "fast", facts["training"]["settings"]) == FastRecipe()
+    made, stated = (
+        configured({"fast": FastRecipe()}, "fast", settings)
+        for settings in (facts["training"]["settings"], SHIPPED.with_suffix(".toml"))
+    )
+    assert made == stated
 
 
 def test_learn_begins_from_the_shipped_start_unless_told_not_to(sides):
@@ -45,3 +50,14 @@ def test_a_start_with_vgg_critics_opens_whole_and_gives_its_generator(tmp_path):
     assert torch.equal(weights_of(read_networks(tmp_path / "start")[1]), weights_of(old))
     players = starting_from(tmp_path / "start", blank())
     assert torch.equal(weights_of(players.generator), weights_of(old.generator))
+
+
+def test_a_grown_critic_is_shrunk_without_changing_what_it_computes():
+    grown, fresh = read_networks(SHIPPED)[1].train(), PainterPlayers((32, 48, 96, 96), 8, 64)
+    assert growth(grown.generator, fresh.generator) > 2
+    grown.critic.settle()
+    head, picture = grown.critic.heads[0].eval(), torch.rand(1, 3, 32, 32)
+    scores, length = head(picture), weights_of(head).norm()
+    shrink_to(grown.critic, fresh.critic)
+    torch.testing.assert_close(head(picture), scores, atol=1e-4, rtol=1e-4)
+    assert weights_of(head).norm() < length / 2

@@ -85,7 +85,7 @@ class FastRecipe(Recipe):
     tone_objects: Weight = 0.5
     structure_whole: Weight = 1.3
     structure_objects: Weight = 0.1
-    leash: Rate = 0.42  # the content term beyond which `content_whole` grows steeply
+    leash: Rate = 0.5  # the content term beyond which `content_whole` grows steeply
     spill: Weight = 5.0
     cycle: Weight = 1.0
     identity: Weight = 0.25

@@ -29,8 +29,8 @@ def muon_and_adam(
     """Muon for the hidden kernels, and Adam for the rest."""
     weights = list(generator.parameters())
     return {
-        "muon": Muon(filter(_is_hidden_kernel, weights), kernel_rate, dtype),
-        "adam": fast_adam([each for each in weights if not _is_hidden_kernel(each)], rate),
+        "muon": Muon(filter(is_hidden_kernel, weights), kernel_rate, dtype),
+        "adam": fast_adam([each for each in weights if not is_hidden_kernel(each)], rate),
     }
 
 
@@ -55,5 +55,5 @@ def descend(optimisers: Iterable[torch.optim.Optimizer], scale: float = 1.0) -> 
         optimiser.zero_grad()
 
 
-def _is_hidden_kernel(weight: Tensor) -> bool:
+def is_hidden_kernel(weight: Tensor) -> bool:
     return weight.ndim == 4 and weight.shape[3] > 1 and weight.shape[0] > 3

@@ -10,6 +10,7 @@ from torch.nn.utils import parametrize
 from torch.utils._pytree import tree_flatten, tree_unflatten
 
 from tenshot.fewshot.fast.direction import Direction
+from tenshot.fewshot.fast.plasticity import growth, shrink_to
 from tenshot.fewshot.fast.play import Batch
 from tenshot.fewshot.fast.referee import is_round
 from tenshot.fewshot.fast.task import DOWNLOADS, Extractors, study, without_regions
@@ -58,21 +59,19 @@ class FastMethod:
             log.info(
                 'Only objects will change. For a whole-picture look, configure scope = "whole".'
             )
-        return FastLearner(
-            self,
-            [
-                Direction(
-                    each,
-                    self._players(start),
-                    self.recipe,
-                    self.extractors,
-                    self.size,
-                    (seed, index),
-                )
-                for index, each in enumerate([task, task.reversed()] if both else [task])
-            ],
-            refereed=self.recipe.keep == "best" and not inner,
-        )
+        tasks = [task, task.reversed()] if both else [task]
+        players, haste = [self._players(start) for _ in tasks], 1.0
+        if start is not None and not inner:  # Reptile subtracts weights, so it must not scale them
+            fresh = self.blank()
+            haste = growth(start.generator, fresh.generator)
+            for each in players:
+                shrink_to(each.critic, fresh.critic)
+        directions = [
+            Direction(*pair, self.recipe, self.extractors, self.size, (seed, index))
+            for index, pair in enumerate(zip(tasks, players, strict=True))
+        ]
+        refereed = self.recipe.keep == "best" and not inner
+        return FastLearner(self, directions, haste, refereed=refereed)
 
     def _players(self, start: Players | None) -> PainterPlayers:
         # Not a deep copy: copies of a spectrally normalised layer share one cached weight.
@@ -83,14 +82,17 @@ class FastMethod:
 
 
 class FastLearner:
-    def __init__(self, method: FastMethod, directions: list[Direction], *, refereed: bool) -> None:
+    def __init__(
+        self, method: FastMethod, directions: list[Direction], haste: float, *, refereed: bool
+    ) -> None:
+        """`haste` multiplies the rate of the generators' hidden kernels."""
         self.recipe, self.hardware, self.directions = method.recipe, method.hardware, directions
         self.primal, self.refereed = directions[0].players, refereed
         self.generators = nn.ModuleList(each.players.generator for each in directions)
         self.critics = nn.ModuleList(each.players.critic for each in directions)
         self.averages = nn.ModuleList(each.average for each in directions)
         self.weights = list(self.generators.parameters()), list(self.critics.parameters())
-        rates = self.recipe.kernel_learning_rate, self.recipe.learning_rate
+        rates = haste * self.recipe.kernel_learning_rate, self.recipe.learning_rate
         self.optimisers = muon_and_adam(self.generators, *rates, self.hardware.dtype) | {
             "critic_adam": fast_adam(self.critics.parameters(), self.recipe.critic_learning_rate)
         }
