@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tenshot.errors import TenshotError
     from tenshot.evaluation.scores import Evaluation, Scores
     from tenshot.progress import Progress
+    from tenshot.web.server import ui
 
 __version__ = "0.4.0"
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "meta_train",
     "train",
     "translate",
+    "ui",
 ]
 
 # Imported on first use, so that `tenshot --help` does not wait for PyTorch.
@@ -58,6 +60,7 @@ _HOMES = {
     "meta_train": "api.meta_train",
     "train": "api.train",
     "translate": "api.translate",
+    "ui": "web.server",
 }
 
 

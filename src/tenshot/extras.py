@@ -15,6 +15,4 @@ _MODULES = {
 def require_extra(extra: str, needer: object) -> None:
     """Call this before importing the extra's modules."""
     if not all(map(find_spec, _MODULES[extra])):
-        raise TenshotError(
-            f'{needer} needs the {extra} extra; in tenshot\'s folder, run pip install ".[{extra}]".'
-        )
+        raise TenshotError(f'{needer} needs the {extra} extra; run pip install "tenshot[{extra}]".')

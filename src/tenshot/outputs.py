@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 from tenshot.errors import TenshotError
 
 
@@ -34,7 +36,7 @@ def check_outputs(paths: Iterable[Path], *, overwrite: bool, inputs: Iterable[Pa
 @contextmanager
 def replacing(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
     """Gives a hidden file to write, which then becomes `path`. So that is never half written."""
-    partial = path.with_name(f".{_tag(path)}.{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{_tag(path)}.{os.getpid()}.{uuid.uuid4().hex}.partial")
     with explained_writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -58,7 +60,8 @@ def remove_partials(paths: Iterable[Path]) -> None:
         tags[path.parent].add(_tag(path))
     for folder, wanted in tags.items():
         for partial in folder.glob(".*.partial"):
-            if partial.name.split(".")[1] in wanted:
+            _, tag, process, *_ = partial.name.split(".")
+            if tag in wanted and not _is_running(process):
                 with explained_writing(partial):
                     partial.unlink(missing_ok=True)
 
@@ -72,6 +75,11 @@ def explained_writing(path: Path) -> Iterator[None]:
             f"Cannot write {path}: {error.strerror or error}; "
             "choose a place that is writable and has room."
         ) from error
+
+
+def _is_running(process: str) -> bool:
+    """In a container, the run that was killed may have had this one's number."""
+    return process.isdecimal() and int(process) != os.getpid() and psutil.pid_exists(int(process))
 
 
 def _tag(path: Path) -> str:

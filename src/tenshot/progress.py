@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import SupportsFloat
+from typing import TYPE_CHECKING, SupportsFloat
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,10 @@ class Progress:
     seconds_left: float
     # The latest training step's. `float()` reads one, and waits for the device.
     losses: Mapping[str, SupportsFloat] = field(default_factory=dict, compare=False)
+    # Only trainers give these. `stop()` ends the run as Ctrl-C does. `sheet()` draws the contact
+    # sheet of the model as it is now, and must be called before the watcher returns.
+    stop: Callable[[], None] | None = field(default=None, compare=False)
+    sheet: Callable[[], "Image"] | None = field(default=None, compare=False)
 
 
 Watcher = Callable[[Progress], None]

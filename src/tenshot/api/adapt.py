@@ -20,10 +20,11 @@ from tenshot.media.examples import cached_reader, files_among, listed, names_dig
 from tenshot.media.picture import Picture
 from tenshot.media.survey import survey
 from tenshot.media.values import Example, Location, Pictures
-from tenshot.networks.adapted import ADAPTED_SIZES, square_side
+from tenshot.networks.adapted import ADAPTED_SIZES, Adapted, square_side
 from tenshot.networks.stored import weights_digest
 from tenshot.networks.wrapped import Wrapped
 from tenshot.progress import Watcher
+from tenshot.storage.card import Training
 from tenshot.storage.model_file import describe
 from tenshot.training.config import Config
 from tenshot.training.seeding import seeded
@@ -116,17 +117,17 @@ def adapt(
             frozen, domains, run.recipe, run.hardware, run.team, run.size, seed
         )
 
-    def sheet() -> Picture:
-        return stages_sheet(trainer.translator(), trainer.batches, run.hardware)
+    def result(training: Training) -> Model:
+        translator = trainer.translator()
+        card = describe(translator, None, training, [others] * 2)
+        return Model(card, translator, None, run.hardware)
+
+    def sheet(model: Model) -> Picture:
+        assert isinstance(adapted := model.translator(), Adapted)
+        return stages_sheet(adapted, trainer.batches, run.hardware)
 
     pictures = {"known": counts[0]} | {f"new {n}": count for n, count in enumerate(counts[1:], 1)}
-    training = run.train(trainer, pictures, on_progress, preview=sheet)
-    translator = trainer.translator()
-    model = Model(
-        describe(translator, None, training, [others] * 2), translator, None, run.hardware
-    )
-    run.write(model, sheet)
-    return model
+    return run.train(trainer, pictures, on_progress, result, sheet)
 
 
 def _kinds(new: Pictures | Sequence[Pictures]) -> list[Pictures]:

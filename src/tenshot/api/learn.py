@@ -1,7 +1,9 @@
 """`learn`: a translation from two sets of unpaired pictures."""
 
 import hashlib
+import logging
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 from tenshot.api.model import Model
@@ -15,11 +17,15 @@ from tenshot.media.picture import Picture, Pixels
 from tenshot.media.sheet import contact_sheet
 from tenshot.media.survey import survey
 from tenshot.media.values import Location, Pictures
+from tenshot.networks.painter import Painter
 from tenshot.networks.stored import SIZES
 from tenshot.progress import Watcher
+from tenshot.storage.card import Training
 from tenshot.storage.model_file import describe
 from tenshot.training.config import Config
 from tenshot.training.seeding import seeded
+
+log = logging.getLogger(__name__)
 
 _LOADING_SHARE = 0.05  # of the time, for reading each side
 
@@ -99,11 +105,19 @@ def learn(
 
     with seeded(seed):
         learner = method.learner((sources, targets), start, seed, both=both, inner=False)
-    training = run.train(learner, {"source": len(sources), "target": len(targets)}, on_progress)
-    forward, *reverse = learner.translators()
-    back = reverse[0] if reverse else None
-    model = Model(describe(forward, back, training, domains), forward, back, run.hardware)
-    run.write(model, lambda: _sheet(model, sources, targets))
+
+    def result(training: Training) -> Model:
+        forward, *reverse = learner.translators()
+        back = reverse[0] if reverse else None
+        return Model(describe(forward, back, training, domains), forward, back, run.hardware)
+
+    counts = {"source": len(sources), "target": len(targets)}
+    model = run.train(learner, counts, on_progress, result, partial(_sheet, sources, targets))
+    if isinstance(painter := model.translator(), Painter) and painter.generator.is_silent():
+        log.info(
+            "Training did not beat matching the colours, so the model does no more than that. "
+            'Give more time or more pictures, or configure keep = "last".'
+        )
     return model
 
 
@@ -115,7 +129,7 @@ def _digest(pictures: Sequence[Pixels]) -> str:
     return digest.hexdigest()
 
 
-def _sheet(model: Model, sources: Sequence[Pixels], targets: Sequence[Pixels]) -> Picture:
+def _sheet(sources: Sequence[Pixels], targets: Sequence[Pixels], model: Model) -> Picture:
     rows = {
         "Source": centres(sources),
         "Source, translated": translated_centres(model.translator(), sources, model.hardware),

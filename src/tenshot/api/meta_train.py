@@ -20,6 +20,7 @@ from tenshot.media.task_folders import find_tasks
 from tenshot.media.values import Example, Location
 from tenshot.networks.stored import SIZES
 from tenshot.progress import Watcher
+from tenshot.storage.card import Training
 from tenshot.storage.model_file import describe
 from tenshot.training.config import Config
 from tenshot.training.team import Team
@@ -93,10 +94,12 @@ def meta_train(
         method.downloads,
         f"Meta-training on {len(files)} pictures of {domains} domains",
     )
-    training = run.train(meta, {"all": len(files), "support": shots}, on_progress)
-    start = Start(describe(meta.start, None, training), meta.start)
-    run.write(start, lambda: _sheet(meta, run.hardware))
-    return start
+
+    def result(training: Training) -> Start:
+        return Start(describe(meta.start, None, training), meta.start)
+
+    counts = {"all": len(files), "support": shots}
+    return run.train(meta, counts, on_progress, result, lambda _: _sheet(meta, run.hardware))
 
 
 def _sheet(meta: MetaLearner, hardware: Hardware) -> Picture:

@@ -13,14 +13,18 @@ from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
 from tenshot.inference.labels import To, label_for
 from tenshot.inference.translation import Translation
-from tenshot.media.picture import UINT8, Pixels
-from tenshot.media.reading import read_header
+from tenshot.media.domain import Domain
+from tenshot.media.picture import UINT8, Picture, Pixels, at_depth
+from tenshot.media.reading import read_header, resize_picture
 from tenshot.media.values import Location, PictureLike, as_picture, like
+from tenshot.media.writing import to_pil
 from tenshot.names import separated
 from tenshot.networks.translator import Translator
 from tenshot.outputs import check_outputs
 from tenshot.storage.card import Card
 from tenshot.storage.model_file import read_model, read_networks, write_model
+
+_PREVIEW_SIDE = 1024
 
 
 class Model:
@@ -80,6 +84,23 @@ class Model:
         # PIL has no deep mode but for plain grey.
         deep = isinstance(image, Tensor | np.ndarray) or translation.channels(bands.shape[2]) == 1
         return like(image, translation(bands, bands.dtype if deep else UINT8))
+
+    def preview(
+        self, image: PictureLike, *, to: To = None, reverse: bool = False
+    ) -> tuple[Image.Image, Image.Image]:
+        """A picture, or a file's first page or frame, before and after: 8-bit RGB for a screen.
+
+        Their blend is the result at a lower strength.
+        """
+        translation = self.translation(to, reverse, 1)
+        picture = as_picture(image)
+        if translation.translator.size and min(picture.bands.shape[:2]) > _PREVIEW_SIDE:
+            picture = resize_picture(picture, _PREVIEW_SIDE)
+        after = Domain().example(Picture(translation(picture.bands, UINT8)))
+        pair = to_pil(at_depth(translation.source.example(picture), UINT8)), to_pil(after)
+        for each in pair:
+            each.thumbnail((2 * _PREVIEW_SIDE,) * 2)
+        return pair
 
     def translation(self, to: To, reverse: bool, strength: float) -> Translation:
         check_strength(strength)

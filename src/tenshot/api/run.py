@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
+from contextlib import nullcontext
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from time import monotonic
@@ -12,13 +13,13 @@ from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
 from tenshot.media.picture import Picture
 from tenshot.media.values import Location
-from tenshot.media.writing import write_picture
+from tenshot.media.writing import to_pil, write_picture
 from tenshot.networks.pretrained import Weights
 from tenshot.progress import Progress, Watcher
 from tenshot.storage.card import Training
 from tenshot.training import loop
 from tenshot.training.budget import Budget
-from tenshot.training.checkpoint import Checkpoint
+from tenshot.training.checkpoint import Checkpoint, Position
 from tenshot.training.config import Config, configured
 from tenshot.training.destination import Destination
 from tenshot.training.settings import Settings
@@ -31,12 +32,15 @@ Recipe = TypeVar("Recipe", bound=Settings)
 PREVIEW_SECONDS = 60.0
 
 
-class _Result(Protocol):
+class _Saved(Protocol):
     def save(self, path: Location, *, overwrite: bool) -> None: ...
 
 
+Result = TypeVar("Result", bound=_Saved)
+
+
 class Run(Generic[Recipe]):
-    """Checks the options when it is made. Then call `check`, `prepare`, `train` and `write`."""
+    """Checks the options when it is made. Then call `check`, `prepare` and `train`."""
 
     def __init__(
         self,
@@ -122,24 +126,39 @@ class Run(Generic[Recipe]):
         trainer: loop.Trainer,
         pictures: dict[str, int],
         watcher: Watcher | None,
-        preview: Callable[[], Picture] | None = None,
-    ) -> Training:
-        """`preview` makes the contact sheet, which is then kept up to date during the run."""
+        result: Callable[[Training], Result],
+        sheet: Callable[[Result], Picture],
+    ) -> Result:
+        """Run the loop and write the files. `result` is what the trainer has made so far."""
+        place = self.destination if self.team.leads else None
         due = monotonic() + PREVIEW_SECONDS
 
         def watch(progress: Progress) -> None:
             nonlocal due
+
+            def so_far() -> Picture:
+                position = Position(progress.done, progress.fraction, self.budget.elapsed())
+                return sheet(result(self._training(position, pictures)))
+
             # Never before a checkpoint, or a killed run would leave a sheet that blocks --resume.
-            place = self.destination
-            if preview and place and monotonic() > due and place.checkpoint.exists():
-                write_picture(preview(), place.sheet)
+            if place and monotonic() > due and progress.seconds_left > PREVIEW_SECONDS:
+                if place.checkpoint.exists():
+                    write_picture(so_far(), place.sheet)
                 due = monotonic() + PREVIEW_SECONDS
             if watcher:
-                watcher(progress)
+                watcher(replace(progress, sheet=lambda: to_pil(so_far().bands)))
 
-        leading = watch if self.team.leads else None
-        position = loop.run(trainer, self.budget, self.checkpoint, leading, self.team)
-        self.finished = position.fraction == 1
+        with place.claimed() if place else nullcontext():
+            leading = watch if self.team.leads else None
+            position = loop.run(trainer, self.budget, self.checkpoint, leading, self.team)
+            made = result(self._training(position, pictures))
+            if place:
+                made.save(place.model, overwrite=True)
+                write_picture(sheet(made), place.sheet)
+                place.close(position.fraction == 1)
+        return made
+
+    def _training(self, position: Position, pictures: dict[str, int]) -> Training:
         return Training(
             command=self.command,
             recipe=self.name,
@@ -147,13 +166,7 @@ class Run(Generic[Recipe]):
             seed=self.seed,
             steps=position.step,
             seconds=round(position.seconds, 1),
-            finished=self.finished,
+            finished=position.fraction == 1,
             hardware=str(self.hardware),
             pictures=pictures,
         )
-
-    def write(self, result: _Result, sheet: Callable[[], Picture]) -> None:
-        if self.destination and self.team.leads:
-            result.save(self.destination.model, overwrite=True)
-            write_picture(sheet(), self.destination.sheet)
-            self.destination.close(self.finished)

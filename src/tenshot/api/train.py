@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -23,6 +24,7 @@ from tenshot.names import separated
 from tenshot.networks.labelled import LABELLED_SIZES, MAX_LABELS
 from tenshot.networks.pretrained import VGG16
 from tenshot.progress import Watcher
+from tenshot.storage.card import Training
 from tenshot.storage.model_file import describe
 from tenshot.training.config import Config
 from tenshot.training.seeding import seeded
@@ -93,16 +95,17 @@ def train(
     )
     with seeded(seed):
         trainer = StarTrainer(data, read, run.recipe, run.hardware, run.team, run.size, seed)
-    training = run.train(trainer, {"all": len(data.pictures)}, on_progress)
-    translator = trainer.translator()
-    model = Model(
-        describe(translator, None, training, [domain] * 2), translator, None, run.hardware
-    )
-    run.write(model, lambda: _sheet(model, data, read))
-    return model
+
+    def result(training: Training) -> Model:
+        translator = trainer.translator()
+        card = describe(translator, None, training, [domain] * 2)
+        return Model(card, translator, None, run.hardware)
+
+    counts = {"all": len(data.pictures)}
+    return run.train(trainer, counts, on_progress, result, partial(_sheet, data, read))
 
 
-def _sheet(model: Model, data: LabelledPictures, read: Callable[[int], Pixels]) -> Picture:
+def _sheet(data: LabelledPictures, read: Callable[[int], Pixels], model: Model) -> Picture:
     """For each `--to`, pictures that it has something to change in, before and after."""
     translator, random = model.translator(), np.random.default_rng(0)
     rows: dict[str, list[Pixels]] = {}

@@ -271,6 +271,19 @@ def export(
 
 
 @app.command()
+def ui(
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="Default: the first free one from 7860.")
+    ] = None,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    device: options.Device = "auto",
+    precision: options.Precision = "auto",
+) -> None:
+    """Learn, try and adapt models on a web page, which only this computer can reach."""
+    tenshot.ui(port=port, browser=browser, device=device, precision=precision)
+
+
+@app.command()
 def info(
     model: options.ModelFile,
     as_json: options.Json = False,

@@ -45,6 +45,9 @@ class Generator(nn.Module):
         for weight in (*self.output.parameters(), *self.gains.parameters()):
             nn.init.zeros_(weight)
 
+    def is_silent(self) -> bool:
+        return not any(w.any() for w in (*self.output.parameters(), *self.gains.parameters()))
+
     def forward(self, pictures: Tensor, regions: Tensor, noise: Tensor) -> Tensor:
         """`pictures` (N, 3, H, W), `regions` (N, K, H/2, W/2), `noise` (N, C, H, W)."""
         inputs = torch.cat([pictures, noise], dim=1).contiguous(memory_format=torch.channels_last)

@@ -1,6 +1,7 @@
 """Fetching and loading the frozen extractors' weights."""
 
 import logging
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,15 @@ class Weights:
     megabytes: int
 
     def fetch(self) -> Path:
-        """The cached file. The network is touched only if there is none."""
+        """The user's file or the cached one. The network is touched only if there is neither."""
+        if folder := os.environ.get("TENSHOT_EXTRACTORS"):
+            path = Path(folder, f"{self.name.removeprefix('timm/')}.safetensors")
+            if not path.is_file():
+                raise TenshotError(
+                    f"TENSHOT_EXTRACTORS lacks {path}; save https://huggingface.co/{self.name}"
+                    "/resolve/main/model.safetensors under that name."
+                )
+            return path
         cached = try_to_load_from_cache(self.name, "model.safetensors")
         if isinstance(cached, str):
             return Path(cached)
@@ -34,7 +43,7 @@ class Weights:
         except Exception as error:  # the hub, its HTTP client and the disk share no base class
             raise TenshotError(
                 f"Cannot download {self.name} ({type(error).__name__}); connect to the internet "
-                "once, or point HF_HOME at a cache that holds it."
+                "once, or set TENSHOT_EXTRACTORS to a folder that holds it."
             ) from error
 
     def tensors(self) -> dict[str, Tensor]:
@@ -43,7 +52,7 @@ class Weights:
         try:
             return load_file(path)
         except SafetensorError as error:
-            raise TenshotError(f"{path} is damaged; delete it to download it again.") from error
+            raise TenshotError(f"{path} is damaged; delete it and download it again.") from error
 
     def network(self, **options: Any) -> Any:
         """The frozen timm model."""

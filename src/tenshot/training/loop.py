@@ -80,7 +80,7 @@ def run(
                 due = monotonic()
                 due += CHECKPOINT_SECONDS * max(1, (due - before) / _QUICK_SAVE)
             if watcher:
-                watcher(Progress(step, position.fraction, left, losses))
+                watcher(Progress(step, position.fraction, left, losses, interrupted.set))
             stopped = any(team.gathered(interrupted.is_set()))
         _require_finite(unchecked, position.step)
         if checkpoint and position.fraction < 1:

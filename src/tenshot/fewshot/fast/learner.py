@@ -144,10 +144,5 @@ class FastLearner:
         painters = [copy.deepcopy(each.painter) for each in self.directions]
         for painter, each in zip(painters, self.directions, strict=True):
             kept = each.referee.winner(each.average) if self.refereed else each.average
-            if kept is not each.average and each.referee.best_score == 1:
-                log.info(
-                    "Training did not beat matching the colours, so the model does no more than "
-                    'that. Give more time or more pictures, or configure keep = "last".'
-                )
             painter.generator.load_state_dict(as_saved(kept).state_dict())
         return [painter.eval().requires_grad_(False) for painter in painters]

@@ -1,0 +1,118 @@
+"""What the page works on: the model at hand, the run under way, and their files."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import count
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+from PIL import Image
+
+import tenshot
+from tenshot import TenshotError
+from tenshot.web.job import Job, Watcher
+
+Uploads = Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Held:
+    model: "tenshot.Model"
+    file: Path
+
+
+class Desk:
+    """There is one for all of the browser's tabs, as the page has one user."""
+
+    def __init__(self, root: Path, device: str, precision: str) -> None:
+        root.mkdir()
+        self.root = root
+        self.hardware: dict[str, Any] = {"device": device, "precision": precision}
+        self.held: Held | None = None
+        self.job: Job | None = None
+        self._preview = lru_cache(8)(tenshot.Model.preview)  # so that strength acts at once
+
+    @property
+    def busy(self) -> bool:
+        return self.job is not None and self.job.runner.is_alive()
+
+    @property
+    def model(self) -> "tenshot.Model":
+        if self.held is None:
+            raise TenshotError("There is no model yet; learn one, or open a model file.")
+        return self.held.model
+
+    def learn(self, source: Uploads, target: Uploads, **options: Any) -> None:
+        sides = self._folder(source, "your pictures"), self._folder(target, "the look")
+        self._start("look", partial(tenshot.learn, *sides, **options))
+
+    def adapt(self, known: Uploads, new: Uploads, **options: Any) -> None:
+        base = self.model
+        sides = {"known": self._folder(known, "known"), "new": self._folder(new, "new")}
+        self._start("adapted", partial(tenshot.adapt, base, **sides, **options))
+
+    def stop(self) -> None:
+        if self.job:
+            self.job.stopping = True
+
+    def close(self) -> None:
+        self.stop()
+        if self.job:
+            self.job.runner.join()
+
+    def open(self, file: str, labels: str, discriminator: str | None) -> None:
+        foreign: dict[str, Any] = {"labels": labels or None, "discriminator": discriminator}
+        self._hold(tenshot.load(file, **foreign, **self.hardware), Path(file).stem)
+
+    def compare(
+        self, picture: str, strength: float, to: Sequence[str], reverse: bool
+    ) -> tuple[Image.Image, Image.Image]:
+        before, after = self._preview(self.model, picture, to=tuple(to), reverse=reverse)
+        return before, Image.blend(before, after, strength)
+
+    def translate(self, uploads: Uploads, **options: Any) -> tuple[Path | None, list[str]]:
+        """The one result or an archive of several, and the reason for each failure."""
+        model, inputs = self.model, self._folder(uploads, "pictures to try")
+        done = tenshot.translate(model, inputs, output := inputs.with_name("results"), **options)
+        shutil.rmtree(inputs)
+        failures = list(done.failed.values())
+        if len(done.written) < 2:
+            return next(iter(done.written), None), failures
+        for hidden in output.glob(".*"):
+            hidden.unlink()
+        return Path(shutil.make_archive(str(output), "zip", output)), failures
+
+    def plain(self, message: str) -> str:
+        """Without the temporary folders, which mean nothing to the user."""
+        slash = re.escape(os.sep)
+        folders = rf"{re.escape(str(self.root.parent))}{slash}\w+{slash}\w+{slash}"
+        return re.sub(folders, "", message)
+
+    def _start(self, name: str, train: Callable[..., "tenshot.Model"]) -> None:
+        if self.busy:
+            raise TenshotError("A run is under way; stop it first.")
+
+        def work(watcher: Watcher) -> None:
+            self._hold(train(on_progress=watcher, **self.hardware), name)
+
+        self.job = Job(work)
+
+    def _hold(self, model: "tenshot.Model", name: str) -> None:
+        model.save(file := Path(mkdtemp(dir=self.root), f"{name}.safetensors"))
+        self.held = Held(model, file)
+
+    def _folder(self, uploads: Uploads, name: str) -> Path:
+        """The uploads in one folder, so that the API passes over what it would in the user's."""
+        if not uploads:
+            raise TenshotError(f"The box for {name} is empty; drop some pictures on it.")
+        folder = Path(mkdtemp(dir=self.root), name)
+        folder.mkdir()
+        for upload in map(Path, uploads):
+            names = (upload.stem + f"-{n}" * (n > 1) + upload.suffix for n in count(1))
+            (folder / next(n for n in names if not (folder / n).exists())).hardlink_to(upload)
+        return folder
