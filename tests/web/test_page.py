@@ -19,7 +19,7 @@ from tenshot.networks.editor import Editor
 from tenshot.web.server import serving
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-PATIENCE = 40_000
+PATIENCE = 90_000
 
 
 @pytest.fixture
@@ -57,11 +57,11 @@ def press(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).click()
 
 
-def download(page, name, folder):
+def download(page, what, folder):
     with page.expect_download() as started:
-        page.get_by_text(f"Download {name}").click()
-    started.value.save_as(folder / name)
-    return folder / name
+        page.get_by_text(f"Download the {what}").click()
+    started.value.save_as(path := folder / "downloads" / started.value.suggested_filename)
+    return path
 
 
 def shown(page):
@@ -77,13 +77,13 @@ def test_learn_stop_try_and_download(page, sides, tmp_path):
     for name, folder in zip(("source", "target"), sides, strict=True):
         drop(page, name, sorted(folder.iterdir()))
     press(page, "Learn")
-    sheet = page.locator("#sheet img")
+    sheet = page.locator("#look img")
     expect(sheet).not_to_have_attribute("src", sheet.get_attribute("src"))
     page.screenshot(path=tmp_path / "learning.png")
     page.reload()  # loses nothing
     press(page, "Stop and keep this")
     expect(page.locator("#status")).to_contain_text("The model is ready")
-    model = tenshot.load(download(page, "look.safetensors", tmp_path), precision="float32")
+    model = tenshot.load(download(page, "model", tmp_path), precision="float32")
     assert not model.card.training.finished and model.card.training.pictures["target"] == 3
 
     press(page, "Try", "tab")
@@ -97,7 +97,7 @@ def test_learn_stop_try_and_download(page, sides, tmp_path):
     press(page, "Translate all at full size")
     expect(page.get_by_role("alert")).to_contain_text("Cannot read pictures to try/a")
     page.screenshot(path=tmp_path / "trying.png")
-    with zipfile.ZipFile(download(page, "results.zip", tmp_path)) as archive:
+    with zipfile.ZipFile(download(page, "results", tmp_path)) as archive:
         assert sorted(archive.namelist()) == ["0.png", "1.png"]
         result = np.array(Image.open(archive.open("0.png")), int)
     assert np.abs(result - model.translate(scene(7, 300, 411), strength=0.5)).max() <= 1
@@ -126,11 +126,19 @@ def test_open_a_model_choose_a_label_and_adapt(page, sides, tmp_path):
     for name, folder in zip(("known", "new"), sides, strict=True):
         drop(page, name, folder)
     press(page, "Adapt")
-    expect(page.locator("#sheet img")).to_be_visible()
+    expect(page.locator("#adapted img")).to_be_visible()
     page.screenshot(path=tmp_path / "adapting.png")
     press(page, "Stop and keep this")
-    facts = tenshot.info(download(page, "adapted.safetensors", tmp_path))
+    expect(page.locator("#status")).to_contain_text("The model is ready")
+    facts = tenshot.info(download(page, "model", tmp_path))
     assert (facts["architecture"]["name"], facts["labels"]) == ("adapted", ["<b>Smile", "Hat"])
+
+    press(page, "Try", "tab")
+    _, after = shown(page)
+    page.get_by_label("Model", exact=True).click()
+    page.get_by_role("option", name="faces.safetensors").click()
+    expect(page.locator("#slider img").last).not_to_have_attribute("src", after)
+    assert download(page, "model", tmp_path).name == "faces.safetensors"
 
 
 def test_it_serves_only_its_own_files_and_only_to_this_computer(address, tmp_path):

@@ -74,4 +74,4 @@ def in_srgb(image: pyvips.Image) -> pyvips.Image:
 
 def reason(error: Exception) -> str:
     lines = str(error).strip().splitlines()
-    return lines[-1].strip() if lines else type(error).__name__
+    return lines[-1].strip().removeprefix("VipsForeignLoad: ") if lines else type(error).__name__

@@ -5,9 +5,9 @@ from typing import Any
 import gradio as gr
 
 _SIZES = [
-    ("256 px, for photos and paintings", 256),
-    ("512 px, for finer strokes", 512),
-    ("The pictures' own, for microscopy and textures", "native"),
+    ("256 px: photos, paintings", 256),
+    ("512 px: finer strokes", 512),
+    ("Native: microscopy, textures", "native"),
 ]
 
 
@@ -15,36 +15,36 @@ class Controls:
     """Make it inside a `gr.Blocks`."""
 
     def __init__(self) -> None:
-        with gr.Row(equal_height=True):
-            gr.HTML("<h1>tenshot</h1><p>Your pictures stay on this computer.</p>", scale=3)
+        with gr.Row(elem_id="head"):
+            gr.HTML("<h1>tenshot</h1>", padding=False, scale=3)
             self.stop = gr.Button("Stop and keep this", variant="stop", visible=False)
-            self.download = gr.DownloadButton(visible=False)
-        self.status = gr.HTML(elem_id="status")
+            self.models = gr.Dropdown([], label="Model", container=False, visible=False)
+            self.download = gr.DownloadButton("Download the model", visible=False)
+        self.status = gr.HTML(padding=False, min_height=44, elem_id="status")
+        self.sheets: dict[str, gr.Image] = {}  # by the name of the model that a run makes
         with gr.Tab("Learn"):
             self._learning()
         with gr.Tab("Try"):
             self._trying()
         with gr.Tab("Adapt"):
             self._adapting()
-        self.sheet = gr.Image(
-            show_label=False, format="jpeg", buttons=[], visible=False, elem_id="sheet"
-        )
         self.starters = self.learn, self.adapt
 
     def outputs(self) -> list[Any]:
-        shown = [self.status, self.sheet, self.slider, self.shown]
+        shown = [self.status, *self.sheets.values(), self.slider, self.shown, self.models]
         choices = [self.classes, self.attributes, self.reverse]
         return [*shown, *choices, *self.starters, self.stop, self.download, self.results]
 
     def _learning(self) -> None:
         with gr.Row():
-            self.source = _drop("Your pictures: about ten, like those to translate", "source")
-            self.target = _drop("The look: about ten, like the results you want", "target")
-        with gr.Row(equal_height=True):
-            self.seconds = gr.Slider(15, 600, 120, step=15, label="Seconds")
-            self.size = gr.Dropdown(_SIZES, value=256, label="Scale")
-            self.both = gr.Checkbox(label="Also learn the way back", info="Needs more time")
-            self.learn = gr.Button("Learn", variant="primary")
+            with gr.Column(scale=1):
+                self.source = _drop("About ten pictures like yours", "source")
+                self.target = _drop("About ten with the look that you want", "target")
+                self.learn = gr.Button("Learn", variant="primary")
+                self.seconds = gr.Slider(15, 600, 120, step=15, label="Seconds")
+                self.size = gr.Dropdown(_SIZES, value=256, label="Scale")
+                self.both = gr.Checkbox(label="Also learn the way back, in more time")
+            self.sheets["look"] = _sheet("look")
 
     def _trying(self) -> None:
         with gr.Row():
@@ -56,32 +56,48 @@ class Controls:
                 self.reverse = gr.Checkbox(label="The way back", visible=False)
                 self.strength = gr.Slider(0, 1, 1, step=0.05, label="Strength")
                 self.translate = gr.Button("Translate all at full size", variant="primary")
-                self.results = gr.DownloadButton(visible=False)
-                self.file = gr.File(label="Or open a model file", height=120, elem_id="file")
+                self.results = gr.DownloadButton("Download the results", visible=False)
+                self.file = gr.File(label="Open a model file", height=170, elem_id="file")
                 with gr.Accordion("For a checkpoint of StarGAN", open=False):
-                    self.names = gr.Textbox(label="Its labels", info="In order, with commas")
-                    self.discriminator = gr.File(label="Its discriminator", height=120)
+                    self.names = gr.Textbox(label="Its labels", info="In order, with commas; Enter")
+                    self.discriminator = gr.File(label="Its discriminator", height=170)
             self.slider = gr.ImageSlider(
                 label="Before and after",
                 format="jpeg",
                 interactive=False,
                 buttons=["fullscreen"],
+                height=680,
                 max_height=680,
                 scale=3,
                 elem_id="slider",
             )
 
     def _adapting(self) -> None:
-        gr.HTML(
-            "<p>Make the model that you learned or opened work on a new kind of picture, such as "
-            "a smile for sketches. No example of the result is needed.</p>"
-        )
         with gr.Row():
-            self.known = _drop("Known: a folder of the model's own kind, unedited", "known", True)
-            self.new = _drop("New: a folder of the new kind", "new", True)
-        with gr.Row(equal_height=True):
-            self.minutes = gr.Slider(1, 60, 20, step=1, label="Minutes", scale=3)
-            self.adapt = gr.Button("Adapt", variant="primary")
+            with gr.Column(scale=1):
+                gr.HTML(
+                    "<p>Make the model that you learned or opened work on a new kind of picture, "
+                    "such as a smile for sketches. No example of the result is needed.</p>",
+                    padding=False,
+                )
+                self.known = _drop("A folder of the model's own kind, unedited", "known", True)
+                self.new = _drop("A folder of the new kind", "new", True)
+                self.adapt = gr.Button("Adapt", variant="primary")
+                self.minutes = gr.Slider(1, 60, 20, step=1, label="Minutes")
+            self.sheets["adapted"] = _sheet("adapted")
+
+
+def _sheet(name: str) -> gr.Image:
+    return gr.Image(
+        label="Preview",
+        show_label=False,
+        format="jpeg",
+        interactive=False,
+        buttons=["fullscreen"],
+        height=680,
+        scale=3,
+        elem_id=name,
+    )
 
 
 def _drop(label: str, name: str, folder: bool = False) -> gr.File:

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -33,6 +33,7 @@ class Desk:
         root.mkdir()
         self.root = root
         self.hardware: dict[str, Any] = {"device": device, "precision": precision}
+        self.models: dict[str, Held] = {}  # by file name; a new one replaces none
         self.held: Held | None = None
         self.job: Job | None = None
         self._preview = lru_cache(8)(tenshot.Model.preview)  # so that strength acts at once
@@ -64,6 +65,9 @@ class Desk:
         self.stop()
         if self.job:
             self.job.runner.join()
+
+    def choose(self, name: str) -> None:
+        self.held = self.models[name]
 
     def open(self, file: str, labels: str, discriminator: str | None) -> None:
         foreign: dict[str, Any] = {"labels": labels or None, "discriminator": discriminator}
@@ -100,11 +104,11 @@ class Desk:
         def work(watcher: Watcher) -> None:
             self._hold(train(on_progress=watcher, **self.hardware), name)
 
-        self.job = Job(work)
+        self.job = Job(name, work)
 
     def _hold(self, model: "tenshot.Model", name: str) -> None:
-        model.save(file := Path(mkdtemp(dir=self.root), f"{name}.safetensors"))
-        self.held = Held(model, file)
+        model.save(file := _unused(self.root / f"{name}.safetensors"))
+        self.held = self.models[file.name] = Held(model, file)
 
     def _folder(self, uploads: Uploads, name: str) -> Path:
         """The uploads in one folder, so that the API passes over what it would in the user's."""
@@ -113,6 +117,10 @@ class Desk:
         folder = Path(mkdtemp(dir=self.root), name)
         folder.mkdir()
         for upload in map(Path, uploads):
-            names = (upload.stem + f"-{n}" * (n > 1) + upload.suffix for n in count(1))
-            (folder / next(n for n in names if not (folder / n).exists())).hardlink_to(upload)
+            _unused(folder / upload.name).hardlink_to(upload)
         return folder
+
+
+def _unused(path: Path) -> Path:
+    numbered = (path.with_stem(f"{path.stem}-{n}") for n in count(2))
+    return next(each for each in chain([path], numbered) if not each.exists())

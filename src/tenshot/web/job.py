@@ -18,8 +18,9 @@ _SHEET_SECONDS = 3.0
 class Job(logging.Handler):
     """Its fields say how far `work` has come. As a handler, it gathers that work's notices."""
 
-    def __init__(self, work: Callable[[Watcher], None]) -> None:
+    def __init__(self, makes: str, work: Callable[[Watcher], None]) -> None:
         super().__init__(logging.INFO)
+        self.makes = makes
         self.notices: list[str] = []
         self.progress: Progress | None = None
         self.sheet: Image | None = None

@@ -13,6 +13,7 @@ from tenshot.web.status import said, under_way
 
 THEME = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"])
 STYLE = """
+#head { align-items: center }
 #status p { margin: 2px 0 }
 #status p[role=alert] { color: var(--error-text-color); font-weight: 600 }
 #status progress { width: 100% }
@@ -38,6 +39,7 @@ class _Wiring:
         self._on([ui.learn.click], self.learn, [ui.source, ui.target, ui.seconds, ui.size, ui.both])
         self._on([ui.adapt.click], self.adapt, [ui.known, ui.new, ui.minutes])
         self._on([ui.stop.click], self.stop, [])
+        self._on([ui.models.input], self.choose, [ui.models])
         foreign = [ui.names.submit, ui.discriminator.change]
         self._on([ui.file.upload, *foreign], self.open, [ui.file, ui.names, ui.discriminator])
         self._on([ui.pictures.change], self.list_pictures, [ui.pictures])
@@ -65,7 +67,7 @@ class _Wiring:
         )
 
     def resume(self, _: Changes) -> Iterator[Changes]:
-        yield self._model()
+        yield self._model() | {self.ui.status: said(["Your pictures stay on this computer."])}
         if self.desk.busy:
             yield from self._follow()
 
@@ -83,6 +85,10 @@ class _Wiring:
     def stop(self, _: Changes) -> Iterator[Changes]:
         self.desk.stop()
         yield {self.ui.stop: gr.update(interactive=False)}
+
+    def choose(self, values: Changes) -> Iterator[Changes]:
+        self.desk.choose(values[self.ui.models])
+        yield self._model()
 
     def open(self, values: Changes) -> Iterator[Changes]:
         ui = self.ui
@@ -109,8 +115,7 @@ class _Wiring:
         ui = self.ui
         yield {ui.status: "<progress></progress>" + said(["Translating."])}
         file, failures = self.desk.translate(values[ui.pictures], **self._choices(values))
-        label = f"Download {file.name}" if file else ""
-        button = gr.update(value=file and str(file), label=label, visible=bool(file))
+        button = gr.update(value=file and str(file), visible=bool(file))
         yield {ui.results: button} | self._wrong(failures)
 
     def _choices(self, values: Changes) -> dict[str, Any]:
@@ -127,11 +132,11 @@ class _Wiring:
     def _follow(self) -> Iterator[Changes]:
         ui, job, shown = self.ui, self.desk.job, None
         assert job
-        yield self._running(True) | {ui.sheet: gr.update(value=None, visible=False)}
+        yield self._running(True) | {ui.sheets[job.makes]: None}
         while True:
             job.runner.join(0.5)
             alive, sheet = job.runner.is_alive(), job.sheet
-            fresh = {} if sheet is shown else {ui.sheet: gr.update(value=sheet, visible=True)}
+            fresh = {} if sheet is shown else {ui.sheets[job.makes]: sheet}
             notices, shown = said(map(self.desk.plain, job.notices)), sheet
             if not alive:
                 break
@@ -155,9 +160,10 @@ class _Wiring:
         on = [] if classes else list(card.labels)
         off = [f"no-{name}" for name in on]
         first = on[:1] + off[1:] * translator.needs_every_label
-        label = f"Download {held.file.name}"
+        names = list(self.desk.models)
         return {
-            ui.download: gr.update(value=str(held.file), label=label, visible=True),
+            ui.models: gr.update(choices=names, value=held.file.name, visible=True),
+            ui.download: gr.update(value=str(held.file), visible=True),
             ui.classes: gr.update(
                 choices=classes, value=next(iter(classes), None), visible=bool(classes)
             ),

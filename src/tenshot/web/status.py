@@ -15,5 +15,5 @@ def under_way(job: Job) -> str:
     if (progress := job.progress) is None:
         return "<progress></progress>" + said(["Studying the pictures."])
     minutes, seconds = divmod(round(progress.seconds_left), 60)
-    line = "Stopping." if job.stopping else f"{progress.done} steps, {minutes}:{seconds:02} left."
+    line = "Stopping." if job.stopping else f"Step {progress.done}, {minutes}:{seconds:02} left."
     return f'<progress value="{progress.fraction:.3f}"></progress>' + said([line])
