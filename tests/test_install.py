@@ -31,7 +31,7 @@ def test_a_missing_extra_gives_its_install_line(monkeypatch, model, tmp_path):
     with pytest.raises(TenshotError, match=r'pip install "tenshot\[export\]"'):
         tenshot.export(model, tmp_path / "model.onnx")
     for name in ("a.heic", "a.mp4"):
-        (tmp_path / name).write_text("never opened")
+        (tmp_path / name).write_bytes(b"\0\0\0\x18ftypheic" + bytes(40))
     failed = tenshot.translate(model, tmp_path, tmp_path / "out").failed
     assert [reason.split()[-1] for reason in failed.values()] == [
         '"tenshot[heic]".',

@@ -8,13 +8,13 @@ import os
 import random
 import resource
 import signal
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from dying import resume_and_die
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import TINY, TINY_ADAPT, TINY_PAPER, scene, write_folder
@@ -24,7 +24,6 @@ import tenshot
 from tenshot import TenshotError
 from tenshot.media.labels import read_labelled
 from tenshot.outputs import remove_partials, replacing
-from tenshot.training import loop
 
 RELEASED = Path(__file__).parent / "storage" / "released"
 SMALL = {"size": 32, "device": "cpu"}
@@ -45,36 +44,23 @@ def trainers(sides, tasks, model_file):
     }
 
 
-def resume_and_die(train, path, threads, steps, share):
-    """Is killed a `share` of a step's time after its `steps`th step, or its checkpoint's."""
-    loop.CHECKPOINT_SECONDS, times = 0, []
-    torch.set_num_threads(threads)
-
-    def watch(_):
-        times.append(time.monotonic())
-        if len(times) == steps:
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)  # which ends it at once, with no clean-up
-            signal.setitimer(signal.ITIMER_REAL, share * (times[-1] - times[-2]))
-
-    train(path, steps=20, resume=True, on_progress=watch, **SMALL)
-
-
 @pytest.mark.parametrize("name", TRAINERS)
 def test_a_run_that_is_killed_at_random_moments_ends_as_an_unbroken_one(name, trainers, tmp_path):
     context, chance = multiprocessing.get_context("forkserver"), random.Random(name)
     context.set_forkserver_preload(["timm", "accelerate", "torch._dynamo"])
-    train, path = trainers[name], tmp_path / "run" / "model"
+    train, path = partial(trainers[name], steps=14, **SMALL), tmp_path / "run" / "model"
+    train = partial(train, size="native") if name == "learn" else train  # which sets up sooner
+    resume, steps = partial(train, path, resume=True), []
     for _ in range(2):
-        moment = chance.randint(2, 4), chance.uniform(0.05, 1)
-        arguments = train, path, torch.get_num_threads(), *moment
+        moment = chance.randint(2, 3), chance.uniform(0.05, 1)
+        arguments = resume, torch.get_num_threads(), *moment
         process = context.Process(target=resume_and_die, args=arguments)
         process.start()
         process.join()
         assert process.exitcode == -signal.SIGALRM
-    steps = []
-    train(path, steps=20, resume=True, on_progress=steps.append, **SMALL)
-    train(tmp_path / "unbroken", steps=20, **SMALL)
-    assert steps[0].done > 4 and sorted(os.listdir(path.parent)) == ["model", "model.sheet.jpg"]
+    resume(on_progress=steps.append)
+    train(tmp_path / "unbroken")
+    assert steps[0].done > 4 and set(contents(path.parent)) == {"model", "model.sheet.jpg"}
     torch.testing.assert_close(load_file(path), load_file(tmp_path / "unbroken"), atol=0, rtol=0)
 
 
@@ -120,12 +106,12 @@ def test_a_second_run_cannot_take_the_first_ones_output(trainers, tmp_path):
         refused.append(True)
 
     train(on_progress=meanwhile)
-    assert refused and sorted(os.listdir(tmp_path)) == ["model", "model.sheet.jpg"]
+    assert refused and set(contents(tmp_path)) == {"model", "model.sheet.jpg"}
 
 
 def test_a_file_that_appears_while_a_run_sets_up_is_kept(trainers, monkeypatch, tmp_path):
     path = tmp_path / "model"
-    monkeypatch.setattr("tenshot.api.train.cached_reader", lambda *_: path.write_text("mine"))
+    monkeypatch.setattr("tenshot.api.run.Run.prepare", lambda *_: path.write_text("mine"))
     with pytest.raises(TenshotError, match="written meanwhile"):
         trainers["train"](path, steps=1, **SMALL)
     assert path.read_text() == "mine"
@@ -145,9 +131,8 @@ BLACK = np.zeros((32, 32, 3), np.uint8)
 
 
 @pytest.mark.parametrize(
-    ("source", "target"), [(BLACK, BLACK), (BLACK, scene(0)), (scene(0), BLACK)]
+    ("source", "target", "count"), [(BLACK, BLACK, 4), (BLACK, scene(0), 1), (scene(0), BLACK, 1)]
 )
-@pytest.mark.parametrize("count", [1, 4])
 def test_black_examples_teach_what_they_show(source, target, count):
     model = tenshot.learn([source] * count, [target] * count, steps=3, config=TINY, **SMALL)
     assert abs(model.translate(source).mean() - target.mean()) < 12

@@ -123,7 +123,8 @@ def adapt(
         return Model(card, translator, None, run.hardware)
 
     def sheet(model: Model) -> Picture:
-        assert isinstance(adapted := model.translator(), Adapted)
+        adapted = model.translator()
+        assert isinstance(adapted, Adapted)
         return stages_sheet(adapted, trainer.batches, run.hardware)
 
     pictures = {"known": counts[0]} | {f"new {n}": count for n, count in enumerate(counts[1:], 1)}

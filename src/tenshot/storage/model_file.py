@@ -125,6 +125,8 @@ def read_networks(
         ) from error
     weights = _under("forward.", tensors)
     forward = _build(card.architecture, weights, path, module)
+    if (card.size, card.labels) != (forward.size, forward.labels):
+        raise _damaged(path, "its size or labels differ from its architecture's")
     if not card.reversible:
         return card, forward, None
     weights |= _under("reverse.", tensors)

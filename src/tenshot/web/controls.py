@@ -4,7 +4,7 @@ from typing import Any
 
 import gradio as gr
 
-_SIZES = [
+_SIZES: list[tuple[str, int | str]] = [
     ("256 px: photos, paintings", 256),
     ("512 px: finer strokes", 512),
     ("Native: microscopy, textures", "native"),
@@ -102,5 +102,5 @@ def _sheet(name: str) -> gr.Image:
 
 def _drop(label: str, name: str, folder: bool = False) -> gr.File:
     """Not a gallery, which shows no TIFF or HEIC."""
-    count = "directory" if folder else "multiple"
+    count: Any = "directory" if folder else "multiple"
     return gr.File(label=label, file_count=count, height=170, elem_id=name)

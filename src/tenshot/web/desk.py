@@ -54,8 +54,8 @@ class Desk:
 
     def adapt(self, known: Uploads, new: Uploads, **options: Any) -> None:
         base = self.model
-        sides = {"known": self._folder(known, "known"), "new": self._folder(new, "new")}
-        self._start("adapted", partial(tenshot.adapt, base, **sides, **options))
+        options |= {"known": self._folder(known, "known"), "new": self._folder(new, "new")}
+        self._start("adapted", partial(tenshot.adapt, base, **options))
 
     def stop(self) -> None:
         if self.job:

@@ -44,7 +44,7 @@ class _Wiring:
         self._on([ui.file.upload, *foreign], self.open, [ui.file, ui.names, ui.discriminator])
         self._on([ui.pictures.change], self.list_pictures, [ui.pictures])
         choices = [ui.strength, ui.classes, ui.attributes, ui.reverse]
-        shown = [ui.shown, *choices]
+        shown: list[Any] = [ui.shown, *choices]
         self._on([each.change for each in (*shown, ui.download)], self.compare, shown)
         self._on([ui.translate.click], self.translate, [ui.pictures, *choices])
 
