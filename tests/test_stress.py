@@ -97,6 +97,14 @@ def test_a_full_disk_spoils_no_result(model, tmp_path, suffix):
     assert "room" in reason and contents(result.parent) == before
 
 
+def test_a_run_whose_output_lies_among_its_examples_resumes(tmp_path):
+    for name in "ab":
+        write_folder(tmp_path / name, [scene(0), scene(1)])
+    train = partial(tenshot.train, tmp_path, tmp_path / "a/model", steps=2, resume=True, **SMALL)
+    train(on_progress=lambda progress: progress.stop())
+    assert train().card.training.pictures == {"all": 4}
+
+
 def test_a_second_run_cannot_take_the_first_ones_output(trainers, tmp_path):
     train, refused = partial(trainers["train"], tmp_path / "model", steps=1, **SMALL), []
 

@@ -16,6 +16,7 @@ from tenshot.media.domain import Domain
 from tenshot.media.folders import find_pictures
 from tenshot.media.picture import Pixels
 from tenshot.media.reading import read_header
+from tenshot.media.sheet import SHEET_SUFFIX
 from tenshot.media.values import Example, FilePage, Pictures, as_picture
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,9 @@ def listed(pictures: Pictures, name: str) -> list[Example]:
     A file of several pages or frames gives some of them, evenly spaced.
     """
     if isinstance(pictures, str | os.PathLike):
-        pictures = find_pictures(Path(pictures))
+        # A run whose output lies among its examples must not learn from its own sheet.
+        found = find_pictures(Path(pictures))
+        pictures = [path for path in found if not path.name.endswith(SHEET_SUFFIX)]
     if len(pictures) == 0:
         raise TenshotError(f"{name} holds no pictures; give at least one.")
     most = max(_ALWAYS, _PAGES // len(pictures))

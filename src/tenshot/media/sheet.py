@@ -7,6 +7,8 @@ from PIL import Image, ImageDraw, ImageOps
 
 from tenshot.media.picture import UINT8, Picture, Pixels, at_depth
 
+SHEET_SUFFIX = ".sheet.jpg"
+
 _CAPTION = 26
 _GAP = 4
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tenshot.errors import TenshotError
+from tenshot.media.sheet import SHEET_SUFFIX
 from tenshot.outputs import check_outputs, explained_writing, remove_partials
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ class Destination:
 
     @property
     def sheet(self) -> Path:
-        return self.model.with_name(f"{self.model.name.removesuffix('.safetensors')}.sheet.jpg")
+        return self.model.with_name(self.model.name.removesuffix(".safetensors") + SHEET_SUFFIX)
 
     @property
     def checkpoint(self) -> Path:
