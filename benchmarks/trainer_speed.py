@@ -1,4 +1,4 @@
-"""Time and memory of the trainers besides `learn --recipe fast`, and of their models."""
+"""Time and memory of the trainers, and of their models."""
 
 import argparse
 import tempfile
@@ -20,6 +20,9 @@ RUNS = [
     ("train", "paper", SMALL),
     ("meta-train", "fast", SMALL),
     ("meta-train", "fast", MANY),
+    ("learn", "fast", (1, 256, 256)),
+    ("learn", "fast", MANY),
+    ("learn", "fast", LARGE),
     ("learn", "paper", (10, 256, 256)),
     ("adapt", "fast", SMALL),
     ("adapt", "fast", MANY),

@@ -67,6 +67,7 @@ def briefly(monkeypatch):
         settings = small | {"query": 1, "inner_steps": 1, "meta_batch": 1}
         monkeypatch.setitem(RECIPES, name, configured(RECIPES, name, settings))
         monkeypatch.setattr(type(RECIPES[name]), "size", 32)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr(server.webbrowser, "open", interrupt)
 
 

@@ -4,6 +4,7 @@ import gc
 import io
 import json
 import os
+import signal
 import sys
 from pathlib import Path
 from time import monotonic
@@ -280,6 +281,9 @@ def ui(
     precision: options.Precision = "auto",
 ) -> None:
     """Learn, try and adapt models on a web page, which only this computer can reach."""
+    # So that closing the terminal also clears the user's pictures from the temporary folder.
+    signal.signal(getattr(signal, "SIGHUP", signal.SIGTERM), signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     tenshot.ui(port=port, browser=browser, device=device, precision=precision)
 
 
