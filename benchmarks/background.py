@@ -20,7 +20,8 @@ OBJECTS = {"horse2zebra-AB": "horse", "apple2orange-AB": "apple"}
 
 @cache
 def detector():
-    return pipeline("object-detection", "facebook/detr-resnet-50", device="cpu")
+    plain = {"use_kernels": False}  # which would be code from the hub
+    return pipeline("object-detection", "facebook/detr-resnet-50", device="cpu", model_kwargs=plain)
 
 
 def object_mask(picture: Image.Image, label: str) -> np.ndarray:

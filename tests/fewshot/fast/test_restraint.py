@@ -72,3 +72,9 @@ def test_the_best_weights_are_kept_and_at_worst_the_colour_map():
     good = weights_of(direction.average)
     assert direction.referee.best_score < 0.9
     torch.testing.assert_close(weights_of(kept().generator), good, atol=1e-3, rtol=0)
+
+
+def test_small_pictures_at_native_scale_are_judged_without_padding():
+    method = FastMethod(FastRecipe(**TINY), Hardware.choose("cpu", "float32"), None)
+    learner = method.learner((PLAIN[:2], PLAIN[2:4]), None, 0, both=False, inner=False)
+    assert {each[0].shape[2:] for each in learner.directions[0].referee.inputs} == {(64, 64)}

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from itertools import chain
 
 import torch
 from torch import Tensor, nn
@@ -30,7 +31,10 @@ class Referee(nn.Module):
         super().__init__()
         self.extractors, self.paint = extractors, painter.paint
         send = extractors.hardware.send
-        side = min(_SIDE, painter.size or _SIDE) // painter.stride * painter.stride
+        # At native scale, pictures may be small, and what pads them must not be judged.
+        judged = (each.pictures[:_PICTURES] for each in (task.source, task.target))
+        shortest = min(min(picture.shape[:2]) for picture in chain(*judged))
+        side = min(_SIDE, painter.size or max(32, shortest)) // painter.stride * painter.stride
         pictures, regions = (list(map(send, each)) for each in _centres(task.source, side))
         self.inputs = [
             (picture, each, painter.noise((0, 0), *picture.shape[2:]))
