@@ -34,7 +34,9 @@ def unbroken(sides):
 
 
 def test_it_learns_stripes_and_the_way_back(sides):
-    model = tenshot.learn(*sides, both=True, steps=300, **OPTIONS)
+    # Bold stripes on smooth colours lie beyond the default leash.
+    options = OPTIONS | {"config": TINY | {"leash": 10.0}}
+    model = tenshot.learn(*sides, both=True, steps=300, **options)
     plain, wanted = scene(99), striped(scene(99))
     assert stripe_amplitude(plain) < 2 and stripe_amplitude(wanted) > 40
     assert stripe_amplitude(model.translate(plain)) > 20
@@ -103,7 +105,8 @@ def test_a_diverged_run_saves_no_model(sides, tmp_path):
 
 
 def test_init_starts_from_a_models_generator(sides, model, model_file):
-    tuned = tenshot.learn(*sides, init=model_file, steps=1, **OPTIONS)
+    options = OPTIONS | {"config": TINY | {"keep": "last"}}
+    tuned = tenshot.learn(*sides, init=model_file, steps=1, **options)
     ours, theirs = (each.translator().generator.state_dict() for each in (tuned, model))
     torch.testing.assert_close(ours, theirs, atol=2e-3, rtol=0)
     with pytest.raises(TenshotError, match="made for other networks"):

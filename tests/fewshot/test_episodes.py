@@ -1,4 +1,5 @@
 import pytest
+from pictures import scene, write_folder
 
 from tenshot import TenshotError
 from tenshot.fewshot.episodes import Episodes
@@ -31,9 +32,7 @@ def test_support_and_query_are_disjoint_and_of_one_task(tasks):
 
 def test_any_two_domain_folders_make_a_task(tmp_path):
     for name in ("a", "b", "c", "d", ".cache", "__MACOSX"):
-        (tmp_path / name).mkdir()
-        for index in range(6):
-            (tmp_path / name / f"{index}.png").touch()
+        write_folder(tmp_path / name, [scene(0, 4, 4)] * 6)
     pairs = {"".join(each.name for each in domains(episode)) for episode in draws(tmp_path, ["d"])}
     assert pairs == {"ab", "ac", "ba", "bc", "ca", "cb"}
 

@@ -7,7 +7,7 @@ import tenshot
 from tenshot.inference import files, tiles
 from tenshot.media.picture import Picture, to_tensor
 from tenshot.media.reading import read_picture
-from tenshot.media.writing import write_picture
+from tenshot.media.writing import write_picture, write_strips
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.norms import calibrate
 from tenshot.networks.resnet_translator import ResnetTranslator
@@ -61,6 +61,14 @@ def test_instance_norm_tiles_share_statistics_and_leave_no_seam(both_ways, antia
     alone = 255 * model_of(translator).translate(picture[:100, :100] / 255)
     errors = [np.abs(each[:80, :80] - whole[:80, :80]).mean() for each in (tiled, alone)]
     assert errors[0] < errors[1] / 2
+
+
+@pytest.mark.parametrize("depth", [np.uint8, np.float32])
+@pytest.mark.parametrize("channels", [1, 2, 3])
+def test_strips_of_any_height_are_written_exactly(depth, channels, tmp_path):
+    bands, path = scene(0, 50, 21)[..., :channels].astype(depth), tmp_path / "a.tif"
+    write_strips(iter(np.split(bands, [7, 40])), 50, path, path)
+    assert np.array_equal(read_picture(path).bands, bands)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])

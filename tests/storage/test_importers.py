@@ -110,13 +110,10 @@ def test_batch_norm_dropout_and_wrapped_networks(pix2pix, saved, prefix, zipped)
     )
 
 
-def test_pictures_keep_their_size_up_to_the_limit(pix2pix, saved, tmp_path):
+def test_pictures_keep_their_size(pix2pix, saved):
     path = saved(pix2pix.state_dict())
     for shape in [(1, 1), (3, 50), (33, 31)]:
         assert tenshot.load(path).translate(np.zeros(shape, np.uint8)).shape == (*shape, 3)
-    Image.new("L", (2100, 2100)).save(tmp_path / "large.png")
-    (reason,) = tenshot.translate(path, tmp_path / "large.png", tmp_path / "out").failed.values()
-    assert "large.png: A picture of 2100x2100 is over" in reason
     with pytest.raises(TenshotError, match="made for other networks"):
         tenshot.learn([scene(0)], [scene(1)], init=path)
 

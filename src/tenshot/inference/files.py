@@ -1,7 +1,7 @@
 """Translating one file, of any kind, into another."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from tenshot.inference.steady import Steady
 from tenshot.inference.translation import Translation
 from tenshot.media.formats import Header, depth_in
-from tenshot.media.picture import Picture, Pixels, size_at
+from tenshot.media.picture import Picture, Pixels, Rows, size_at
 from tenshot.media.reading import read_header, read_pages, read_rows
 from tenshot.media.video import is_video
 from tenshot.media.writing import write_pages, write_still, write_strips
@@ -57,8 +57,8 @@ def translate_file(
                 )
             yield replace(page, bands=bands)
 
-    def strips() -> Iterator[Pixels]:
-        rows, done = read_rows(source), 0
+    def strips(rows: Rows) -> Generator[Pixels, None, None]:
+        done = 0
         with turn(True):
             for strip in translation.strips(rows, depth):
                 tick((done := done + len(strip)) / rows.shape[0])
@@ -67,7 +67,9 @@ def translate_file(
     if header.pages > 1:
         write_pages(pages(), header, partial, path)
     elif header.width * header.height * 4 * header.depth.itemsize > LARGE_BYTES:
-        write_strips(strips(), partial, path)
+        rows = read_rows(source)
+        with closing(strips(rows)) as made:  # which gives up its turn, if the disk is full
+            write_strips(made, rows.shape[0], partial, path)
     else:
         (picture,) = pages()
         write_still(picture, partial, path)

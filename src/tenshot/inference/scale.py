@@ -35,6 +35,7 @@ def changes(
         rows = working.around(kept, margin)
         small, translated = translate(rows)
         planes = (coefficients(small, translated) if enlarging else translated - small).contiguous()
+        del small, translated  # or they would be held while the next band is made
         full = _placed(planes, rows.start, working).resized(own.height, own.width)
         start, stop = (row * own.height // working.height for row in (kept.start, kept.stop))
         for strip in own.strips(slice(start, stop)):

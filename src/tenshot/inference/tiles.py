@@ -10,7 +10,7 @@ from tenshot.hardware import Hardware
 from tenshot.networks.translator import Context, Origin, Translator
 from tenshot.networks.view import View
 
-TILE = 768
+TILE = 512  # with its halo, and in float32, a larger one takes over a gigabyte
 _BAND_PIXELS = 2**23
 _UNTILED_PIXELS = 2**24  # for a translator that cannot be tiled
 

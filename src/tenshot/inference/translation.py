@@ -76,7 +76,7 @@ class Translation:
             lambda rows: within(to_planes(split_alpha(bands[rows])[0], levels)), *bands.shape[:2]
         )
         working = own.resized(*size_at(own.height, own.width, self.translator.size))
-        working = working.then(lambda planes: planes.clamp(-1, 1).expand(-1, 3, -1, -1))
+        working = working.then(lambda planes: planes.clamp_(-1, 1).expand(-1, 3, -1, -1))
         tiles = Tiles(self.translator, working, self.label, self.hardware)
 
         def translate(rows: slice) -> tuple[Tensor, Tensor]:

@@ -29,7 +29,7 @@ class ImageRows:
         return to_bands(self.image.crop(0, top, self.image.width, bottom - top))
 
 
-def open_image(path: Path, **options: int) -> pyvips.Image:
+def open_image(path: Path, **options: int | str) -> pyvips.Image:
     # Opening by source keeps libvips from reading "[...]" in a name as options.
     source = pyvips.Source.new_from_file(os.fsencode(path))
     return pyvips.Image.new_from_source(source, "", fail_on="error", **options)

@@ -3,18 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 import pyvips
 from PIL import Image
 
 from tenshot.errors import TenshotError
 from tenshot.media.formats import FORMATS, Format, Header
 from tenshot.media.picture import UINT16, Picture, Pixels, flattened
-from tenshot.media.vips import format_of, from_bands, interpreted, reason, to_bands
+from tenshot.media.vips import format_of, from_bands, interpreted, open_image, reason, to_bands
 from tenshot.outputs import replacing
 
 _CLASSIC_TIFF_BYTES = 2**32 - 2**28  # with room for data that compression enlarges
@@ -33,19 +33,25 @@ def write_still(picture: Picture, partial: Path, path: Path) -> None:
         _save(from_bands(_held(picture.bands, format)), partial, format, picture.bits)
 
 
-def write_strips(strips: Iterable[Pixels], partial: Path, path: Path) -> None:
+def write_strips(strips: Iterator[Pixels], height: int, partial: Path, path: Path) -> None:
     """One picture, from the top down. It passes through a temporary file, and not memory."""
+    from tifffile import imwrite
+
     format = FORMATS[path.suffix.lower()]
+    held = (_held(strip, format) for strip in strips)
+    first = next(held)
     with TemporaryDirectory() as folder, _explained(path):
-        raw, height = Path(folder, "raw"), 0
-        with raw.open("wb") as file:
-            for strip in strips:
-                bands = np.ascontiguousarray(_held(strip, format))
-                file.write(bands.data)
-                height += len(bands)
-        _, width, channels = bands.shape
-        layout = str(raw), width, height, channels
-        image = interpreted(pyvips.Image.rawload(*layout, format=format_of(bands.dtype)))
+        # A TIFF, since libvips would map a raw file into memory whole.
+        imwrite(
+            plain := Path(folder, "plain.tif"),
+            (strip.tobytes() for strip in chain([first], held)),
+            shape=(height, *_tiff_shape(first)[1:]),
+            dtype=first.dtype,
+            bigtiff=True,
+            rowsperstrip=16,
+            **_tiff_layout(first),
+        )
+        image = interpreted(open_image(plain, access="sequential"))
         _save(image, partial, format, None)
         del image  # Windows removes no open file
 
@@ -101,17 +107,27 @@ def _write_stack(pages: Iterable[Picture], file: Path, *, bigtiff: bool) -> None
 
     with TiffWriter(file, bigtiff=bigtiff) as writer:
         for page in pages:
-            channels = page.bands.shape[2]
             writer.write(
-                page.bands[..., 0] if channels == 1 else page.bands,
-                photometric="rgb" if channels > 2 else "minisblack",
-                planarconfig=None if channels == 1 else "contig",
-                extrasamples=None if page.alpha is None else ["unassalpha"],
+                page.bands.reshape(_tiff_shape(page.bands)),
                 compression="zlib",
                 compressionargs={"level": 1},
-                metadata=None,
-                software=False,
+                **_tiff_layout(page.bands),
             )
+
+
+def _tiff_shape(bands: Pixels) -> tuple[int, ...]:
+    return bands.shape[:2] if bands.shape[2] == 1 else bands.shape
+
+
+def _tiff_layout(bands: Pixels) -> dict[str, Any]:
+    channels = bands.shape[2]
+    return {
+        "photometric": "rgb" if channels > 2 else "minisblack",
+        "planarconfig": None if channels == 1 else "contig",
+        "extrasamples": None if channels % 2 else ["unassalpha"],
+        "metadata": None,
+        "software": False,
+    }
 
 
 def _write_animation(pages: list[Picture], file: Path, format: Format) -> None:

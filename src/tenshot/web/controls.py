@@ -21,6 +21,7 @@ class Controls:
             self.models = gr.Dropdown([], label="Model", container=False, visible=False)
             self.download = gr.DownloadButton("Download the model", visible=False)
         self.status = gr.HTML(padding=False, min_height=44, elem_id="status")
+        self.error = gr.HTML(padding=False, visible=False, elem_id="error")
         self.sheets: dict[str, gr.Image] = {}  # by the name of the model that a run makes
         with gr.Tab("Learn"):
             self._learning()
@@ -31,9 +32,10 @@ class Controls:
         self.starters = self.learn, self.adapt
 
     def outputs(self) -> list[Any]:
-        shown = [self.status, *self.sheets.values(), self.slider, self.shown, self.models]
-        choices = [self.classes, self.attributes, self.reverse]
-        return [*shown, *choices, *self.starters, self.stop, self.download, self.results]
+        shown = [self.status, self.error, *self.sheets.values(), self.slider]
+        choices = [self.models, self.shown, self.classes, self.attributes, self.reverse]
+        buttons = [*self.starters, self.stop, self.translate, self.download, self.results]
+        return [*shown, *choices, *buttons]
 
     def _learning(self) -> None:
         with gr.Row():

@@ -15,7 +15,7 @@ THEME = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"]
 STYLE = """
 #head { align-items: center }
 #status p { margin: 2px 0 }
-#status p[role=alert] { color: var(--error-text-color); font-weight: 600 }
+#error p { color: var(--error-text-color); font-weight: 600 }
 #status progress { width: 100% }
 """
 
@@ -50,6 +50,7 @@ class _Wiring:
 
     def _on(self, events: Sequence[Any], handler: Handler, inputs: Sequence[Any]) -> None:
         def explained(values: Changes | None = None) -> Iterator[Changes]:
+            yield self._wrong([])
             try:
                 yield from handler(values or {})
             except TenshotError as error:
@@ -106,17 +107,20 @@ class _Wiring:
         ui, picture = self.ui, values[self.ui.shown]
         yield {ui.results: gr.update(visible=False)}  # they were made with other choices
         if picture:
-            pair = self.desk.compare(picture, **self._choices(values))
-            yield {ui.slider: pair} | ({} if self.desk.busy else {ui.status: ""})
+            yield {ui.slider: self.desk.compare(picture, **self._choices(values))}
         else:
             yield {ui.slider: None}
 
     def translate(self, values: Changes) -> Iterator[Changes]:
         ui = self.ui
-        yield {ui.status: "<progress></progress>" + said(["Translating."])}
-        file, failures = self.desk.translate(values[ui.pictures], **self._choices(values))
+        yield {ui.translate: gr.update(value="Translating...", interactive=False)}
+        ready = {ui.translate: gr.update(value=ui.translate.value, interactive=True)}
+        try:
+            file, failures = self.desk.translate(values[ui.pictures], **self._choices(values))
+        except TenshotError as error:
+            file, failures = None, [str(error)]
         button = gr.update(value=file and str(file), visible=bool(file))
-        yield {ui.results: button} | self._wrong(failures)
+        yield ready | {ui.results: button} | self._wrong(failures)
 
     def _choices(self, values: Changes) -> dict[str, Any]:
         ui, model = self.ui, self.desk.model
@@ -142,7 +146,7 @@ class _Wiring:
                 break
             yield fresh | {ui.status: under_way(job) + notices}
         if job.error:
-            yield self._running(False) | self._wrong([job.error])
+            yield self._running(False) | self._wrong([job.error]) | {ui.status: notices}
         else:
             ready = said(["The model is ready. Try it on other pictures, or download it."])
             yield fresh | self._running(False) | self._model() | {ui.status: ready + notices}
@@ -172,4 +176,5 @@ class _Wiring:
         }
 
     def _wrong(self, reasons: Sequence[str]) -> Changes:
-        return {self.ui.status: said(map(self.desk.plain, reasons), wrong=True)}
+        text = said(map(self.desk.plain, reasons), wrong=True)
+        return {self.ui.error: gr.update(value=text, visible=bool(text))}
