@@ -82,7 +82,7 @@ class Controls:
                     "such as a smile for sketches. No example of the result is needed.</p>",
                     padding=False,
                 )
-                self.known = _drop("A folder of the model's own kind, unedited", "known", True)
+                self.known = _drop("A folder of its own kind, unedited", "known", True)
                 self.new = _drop("A folder of the new kind", "new", True)
                 self.adapt = gr.Button("Adapt", variant="primary")
                 self.minutes = gr.Slider(1, 60, 20, step=1, label="Minutes")
