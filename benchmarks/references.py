@@ -12,6 +12,7 @@ RUNS = {
     "default": [],
     "start-100": ["--steps", "100"],
     "none-400": ["--steps", "400", "--init", "none"],
+    "both": ["--both"],
     "cyclegan": ["--recipe", "paper", "--init", "none", "--time", "1200"],
 }
 
