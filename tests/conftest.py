@@ -6,12 +6,15 @@ from hypothesis import settings
 from pictures import random_painter, scene, striped, tinted, write_folder
 
 import tenshot
+from tenshot.fewshot.fast import task
 from tenshot.hardware import Hardware
 from tenshot.storage.card import Training
 from tenshot.storage.model_file import describe
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
+
+task._VIEWS = 5  # DINOv2 on all 40 would be most of the time of every test that learns
 
 
 @pytest.fixture(scope="session")

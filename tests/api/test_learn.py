@@ -11,6 +11,7 @@ from PIL import Image
 
 import tenshot
 from tenshot import TenshotError
+from tenshot.fewshot.fast import task
 
 OPTIONS = {"size": 64, "config": TINY, "device": "cpu"}
 
@@ -84,7 +85,8 @@ def test_ctrl_c_saves_a_model_and_resume_finishes_it(sides, unbroken, tmp_path):
 def test_a_killed_run_resumes_to_the_same_weights(sides, unbroken, tmp_path):
     path, steps = tmp_path / "look.safetensors", []
     script = f"""
-import signal, tenshot, tenshot.training.loop
+import signal, tenshot, tenshot.training.loop, tenshot.fewshot.fast.task
+tenshot.fewshot.fast.task._VIEWS = {task._VIEWS}
 tenshot.training.loop.CHECKPOINT_SECONDS = 0
 kill = lambda progress: progress.done == 7 and signal.raise_signal(signal.SIGKILL)
 tenshot.learn(*{[str(each) for each in (*sides, path)]}, steps=12, on_progress=kill, **{OPTIONS})
