@@ -65,9 +65,7 @@ class Study:
     extractor: str = "vgg19"
 
     @classmethod
-    def from_command_line(
-        cls, parser: argparse.ArgumentParser
-    ) -> tuple["Study", argparse.Namespace]:
+    def from_command_line(cls, parser: argparse.ArgumentParser) -> tuple[Study, argparse.Namespace]:
         parser.add_argument("--size", choices=SIZES, default="reduced")
         parser.add_argument("--extractor", choices=("vgg19", "vgg16"), default="vgg19")
         parser.add_argument("--out", type=Path, default=Path("runs/dai2i"))

@@ -65,7 +65,7 @@ class Contest:
     @classmethod
     def from_command_line(
         cls, parser: argparse.ArgumentParser
-    ) -> tuple["Contest", argparse.Namespace]:
+    ) -> tuple[Contest, argparse.Namespace]:
         parser.add_argument("--size", choices=SIZES, default="reduced")
         parser.add_argument("--as-written", action="store_true", help="the paper, not its code")
         parser.add_argument("--out", type=Path, default=Path("runs/mt-gan"))

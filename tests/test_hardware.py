@@ -7,7 +7,7 @@ from tenshot.hardware import Hardware
 
 @pytest.mark.parametrize(("fast", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
 def test_bfloat16_only_on_a_cpu_that_has_it(monkeypatch, fast, dtype):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: fast)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": fast})
     assert Hardware.choose("cpu").dtype == dtype
 
 

@@ -18,7 +18,7 @@ class Hardware:
     dtype: torch.dtype
 
     @classmethod
-    def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
+    def choose(cls, device: str = "auto", precision: str = "auto") -> Hardware:
         chosen = _device(device)
         if precision == "auto":
             precision = "bfloat16" if has_fast_bfloat16(chosen) else "float32"
@@ -58,7 +58,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies bfloat16 itself. Emulation is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _device(name: str) -> torch.device:

@@ -20,7 +20,7 @@ class Progress:
     # Only trainers give these. `stop()` ends the run as Ctrl-C does. `sheet()` draws the contact
     # sheet of the model as it is now, and must be called before the watcher returns.
     stop: Callable[[], None] | None = field(default=None, compare=False)
-    sheet: Callable[[], "Image"] | None = field(default=None, compare=False)
+    sheet: Callable[[], Image] | None = field(default=None, compare=False)
 
 
 Watcher = Callable[[Progress], None]

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from time import monotonic
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
@@ -27,7 +27,6 @@ from tenshot.training.team import ALONE, Team
 
 log = logging.getLogger(__name__)
 
-Recipe = TypeVar("Recipe", bound=Settings)
 
 PREVIEW_SECONDS = 60.0
 
@@ -36,10 +35,7 @@ class _Saved(Protocol):
     def save(self, path: Location, *, overwrite: bool) -> None: ...
 
 
-Result = TypeVar("Result", bound=_Saved)
-
-
-class Run(Generic[Recipe]):
+class Run[Recipe: Settings]:
     """Checks the options when it is made. Then call `check`, `prepare` and `train`."""
 
     def __init__(
@@ -121,7 +117,7 @@ class Run(Generic[Recipe]):
             processes = f", in {self.team.size} processes" if self.team.size > 1 else ""
             log.info("%s, for %s on %s%s.", plan, length, self.hardware, processes)
 
-    def train(
+    def train[Result: _Saved](
         self,
         trainer: loop.Trainer,
         pictures: dict[str, int],

@@ -25,7 +25,7 @@ class UniformDraws:
 
     def __call__(self, count: int, random: np.random.Generator) -> Draw:
         total, labels = self.present.shape
-        pictures = random.choice(total, count, replace=count > total)
+        pictures = random.choice(np.arange(total), count, replace=count > total)
         return Draw(pictures, random.permutation(pictures), np.ones((count, labels), bool))
 
 

@@ -35,7 +35,7 @@ def show_error(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(title: str, unit: str) -> Iterator[Callable[["tenshot.Progress"], None]]:
+def progress_bar(title: str, unit: str) -> Iterator[Callable[[tenshot.Progress], None]]:
     """A bar on a terminal. In a log or a pipe, a line now and then."""
     columns = TextColumn(title), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
     with Progress(
@@ -48,7 +48,7 @@ def progress_bar(title: str, unit: str) -> Iterator[Callable[["tenshot.Progress"
     ) as bar:
         task, logged = bar.add_task("preparing", total=1), monotonic()
 
-        def show(progress: "tenshot.Progress") -> None:
+        def show(progress: tenshot.Progress) -> None:
             nonlocal logged
             minutes, seconds = divmod(round(progress.seconds_left), 60)
             status = f"{progress.done} {unit}, {minutes}:{seconds:02} left"

@@ -62,7 +62,7 @@ class MetaLearner:
                 )
             gradients, report = meta_gradient(learner, self.start, episode, self.recipe)
             parts = [*gradients, *report.values()]
-            sums = list(map(torch.add, sums, parts)) if sums else parts
+            sums = list(map(torch.add, sums, parts, strict=True)) if sums else parts
             self.latest = learner, episode
             del learner  # so that it is freed before the next is built
         means = [each / self.recipe.meta_batch for each in sums]

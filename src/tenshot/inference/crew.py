@@ -6,14 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPo
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import islice
-from typing import TypeVar
 
 import torch
 
 _MOST = 8  # threads; more would only wait for Python's lock, and hold more pictures
 _REPORT_SECONDS = 0.25
-
-Job = TypeVar("Job")
 
 
 class Crew:
@@ -39,9 +36,9 @@ class Crew:
         """How many jobs' worth the running ones have done."""
         return sum(list(self._shares.values()))
 
-    def run(
+    def run[Job](
         self, work: Callable[[Job, Callable[[float], None]], None], jobs: Iterable[Job]
-    ) -> Generator[tuple[Job, Future[None]] | None, None, None]:
+    ) -> Generator[tuple[Job, Future[None]] | None]:
         """Each job when it has ended, and None now and then. `work` reports its share done."""
         waiting, running = iter(jobs), dict[Future[None], Job]()
         threads = min(_MOST, max(2, self.cores))

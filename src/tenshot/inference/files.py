@@ -57,7 +57,7 @@ def translate_file(
                 )
             yield replace(page, bands=bands)
 
-    def strips(rows: Rows) -> Generator[Pixels, None, None]:
+    def strips(rows: Rows) -> Generator[Pixels]:
         done = 0
         with turn(True):
             for strip in translation.strips(rows, depth):

@@ -15,7 +15,7 @@ class Losses:
     critics: Tensor
     terms: dict[str, Tensor] = field(default_factory=dict)  # unweighted, to be watched
 
-    def __add__(self, other: "Losses") -> "Losses":
+    def __add__(self, other: Losses) -> Losses:
         terms = dict(self.terms)
         for name, value in other.terms.items():
             terms[name] = terms[name] + value if name in terms else value

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from time import monotonic
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,8 +24,6 @@ _MAX_BYTES = 400 * 10**6
 _ALWAYS = 10  # this many are read however long they take
 _PAGES = 256  # shared among a set's files, so that one long video does not outweigh ten photos
 CACHED_PIXELS = 300 * 10**6  # counted as squares
-
-Key = TypeVar("Key")  # hashable
 
 
 def listed(pictures: Pictures, name: str) -> list[Example]:
@@ -73,7 +70,7 @@ def load_examples(
     """The pictures at a short side of `size`, shuffled. Of too many, as many as fit the limits."""
     loaded: list[Pixels] = []
     held, deadline = 0, monotonic() + seconds
-    for index in np.random.default_rng(seed).permutation(len(pictures))[:most]:
+    for index in np.random.default_rng(seed).permutation(len(pictures))[:most].tolist():
         loaded.append(domain.example(as_picture(pictures[index], size)))
         held += loaded[-1].nbytes
         if held > _MAX_BYTES or (len(loaded) >= _ALWAYS and monotonic() > deadline):
@@ -83,7 +80,7 @@ def load_examples(
     return loaded
 
 
-def cached_reader(
+def cached_reader[Key](
     find: Callable[[Key], tuple[Example, Domain]], size: int
 ) -> Callable[[Key], Pixels]:
     """For sets too large to load first: each picture is read when it is wanted, at that size."""

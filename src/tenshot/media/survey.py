@@ -48,7 +48,7 @@ def survey(*sets: Sequence[Example]) -> Domain:
 
 def _spread(pictures: Sequence[Example]) -> Iterator[Example]:
     """In an order of which any beginning is spread over the set, which may be sorted by class."""
-    for index in np.random.default_rng(0).permutation(len(pictures))[:_PICTURES]:
+    for index in np.random.default_rng(0).permutation(len(pictures))[:_PICTURES].tolist():
         yield pictures[index]
 
 

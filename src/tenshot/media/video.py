@@ -26,7 +26,7 @@ def is_video(path: Path) -> bool:
 
 
 @contextmanager
-def open_video(path: Path) -> Iterator[tuple["InputContainer", "VideoStream"]]:
+def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     require_extra("video", path)
     import av
 
@@ -72,7 +72,7 @@ def read_frame(path: Path, index: int) -> Pixels:
         return upright(frame)
 
 
-def upright(frame: "VideoFrame") -> Pixels:
+def upright(frame: VideoFrame) -> Pixels:
     """RGB, turned and mirrored as players show it."""
     pixels = frame.to_ndarray(format="rgb48le" if is_deep(frame) else "rgb24")
     a, b, c, d = _display_matrix(frame)
@@ -81,16 +81,16 @@ def upright(frame: "VideoFrame") -> Pixels:
     return np.ascontiguousarray(pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])
 
 
-def is_deep(frame: "VideoFrame") -> bool:
+def is_deep(frame: VideoFrame) -> bool:
     return frame.format.components[0].bits > 8
 
 
-def is_turned(frame: "VideoFrame") -> bool:
+def is_turned(frame: VideoFrame) -> bool:
     a, b, _, _ = _display_matrix(frame)
     return abs(b) > abs(a)
 
 
-def _display_matrix(frame: "VideoFrame") -> list[int]:
+def _display_matrix(frame: VideoFrame) -> list[int]:
     """a, b, c and d, by which the stored point (x, y) is shown at (ax + cy, bx + dy)."""
     data = frame.side_data.get("DISPLAYMATRIX")
     return np.frombuffer(bytes(data), np.int32)[[0, 1, 3, 4]].tolist() if data else [1, 0, 0, 1]

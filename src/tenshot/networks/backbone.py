@@ -52,7 +52,7 @@ class Backbone(nn.Module):
         self.requires_grad_(False)
 
     @classmethod
-    def pretrained(cls) -> "Backbone":
+    def pretrained(cls) -> Backbone:
         folded: list[tuple[Tensor, Tensor | None]] = []
         for layer in MOBILENET.network().modules():  # in the order in which they run
             if isinstance(layer, nn.Conv2d):

@@ -18,7 +18,7 @@ class ColourMap(nn.Module):
         self.register_buffer("offset", torch.zeros(3))
 
     @classmethod
-    def fit(cls, source: Iterable[Tensor], target: Iterable[Tensor]) -> "ColourMap":
+    def fit(cls, source: Iterable[Tensor], target: Iterable[Tensor]) -> ColourMap:
         """From pictures shaped (N, 3, H, W), of any sizes."""
         (source_mean, a), (target_mean, b) = _moments(source), _moments(target)
         root, inverse_root = _power(a, 0.5), _power(a, -0.5)

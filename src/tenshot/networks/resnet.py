@@ -86,7 +86,7 @@ class ResnetGenerator(nn.Module):
             hidden = F.relu(layer(hidden, normalise), inplace=True)
         return _in_blocks(self.output, hidden).to(pictures.dtype).tanh()
 
-    def normed_layers(self) -> list["_Normed"]:
+    def normed_layers(self) -> list[_Normed]:
         """In the order in which they run."""
         blocks = (layer for pair in zip(self.first, self.second, strict=True) for layer in pair)
         return [layer for layer in (*self.down, *blocks, *self.up) if isinstance(layer, _Normed)]

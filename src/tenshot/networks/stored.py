@@ -3,15 +3,13 @@
 import copy
 import hashlib
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import torch
 from torch import nn
 
 SIZES = range(32, 4097)
 MAX_WIDTH = 512
-
-Network = TypeVar("Network", bound=nn.Module)
 
 
 class Stored(nn.Module, ABC):
@@ -32,7 +30,7 @@ class Stored(nn.Module, ABC):
         return {"name": self.architecture, "version": self.version, "settings": self.settings()}
 
 
-def as_saved(network: Network) -> Network:
+def as_saved[Network: nn.Module](network: Network) -> Network:
     """A frozen copy whose weights are rounded to half precision, in which a file holds them."""
     saved = copy.deepcopy(network).requires_grad_(False)
     for weight in saved.parameters():

@@ -23,7 +23,7 @@ class View:
     width: int
 
     @classmethod
-    def of(cls, picture: Tensor) -> "View":
+    def of(cls, picture: Tensor) -> View:
         return cls(lambda rows: picture[:, :, rows], *picture.shape[2:])
 
     def whole(self) -> Tensor:
@@ -38,10 +38,10 @@ class View:
             slice(top, min(top + step, rows.stop)) for top in range(rows.start, rows.stop, step)
         )
 
-    def then(self, function: Callable[[Tensor], Tensor]) -> "View":
+    def then(self, function: Callable[[Tensor], Tensor]) -> View:
         return View(lambda rows: function(self.rows(rows)), self.height, self.width)
 
-    def resized(self, height: int, width: int, mode: str = "bicubic") -> "View":
+    def resized(self, height: int, width: int, mode: str = "bicubic") -> View:
         """What `resize` gives of the whole picture."""
         if (height, width) == (self.height, self.width):
             return self

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 Config = str | os.PathLike[str] | Mapping[str, Any] | None
-Recipe = TypeVar("Recipe", bound="DataclassInstance")
 
 
-def configured(recipes: Mapping[str, Recipe], name: str, config: Config) -> Recipe:
+def configured[Recipe: DataclassInstance](
+    recipes: Mapping[str, Recipe], name: str, config: Config
+) -> Recipe:
     """The named recipe, with the settings of a TOML file or a mapping in place of its own."""
     if name not in recipes:
         raise TenshotError(f"Unknown recipe {name!r}; use {' or '.join(recipes)}.")

@@ -1,13 +1,11 @@
 """Running a step's gradients as one CUDA graph, so that the GPU does not wait for Python."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import torch
 from torch import Tensor
 
 Gradients = tuple[list[Tensor], dict[str, Tensor]]  # and the losses that they are of
-Result = TypeVar("Result")
 
 _WARM_UP_CALLS = 2  # in which libraries choose their kernels and allocate
 
@@ -41,7 +39,7 @@ class Replayed:
         return gradients, {name: value.clone() for name, value in losses.items()}
 
 
-def side_by_side(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+def side_by_side[Result](jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     """Call jobs that do not depend on each other. In a graph, they become parallel branches.
 
     Then one job's convolutions fill the GPU while another waits for memory. Each job must enter

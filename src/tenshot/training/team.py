@@ -3,14 +3,11 @@
 import atexit
 import os
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
 
 from tenshot.errors import TenshotError
 from tenshot.training.replay import Gradients
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,7 @@ class Team:
     device: str | None = None  # the one that the launcher gave this process
 
     @classmethod
-    def join(cls, device: str) -> "Team":
+    def join(cls, device: str) -> Team:
         if int(os.environ.get("WORLD_SIZE", 1)) == 1:
             return cls()
         from accelerate import PartialState  # a run that is alone does not wait for this import
@@ -60,7 +57,7 @@ class Team:
         sums = [part.view(each.shape) for part, each in zip(parts, tensors, strict=True)]
         return sums[: len(gradients)], dict(zip(losses, sums[len(gradients) :], strict=True))
 
-    def gathered(self, value: Value) -> list[Value]:
+    def gathered[Value](self, value: Value) -> list[Value]:
         """Every process's value, the leader's first."""
         if self.size == 1:
             return [value]

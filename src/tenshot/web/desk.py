@@ -22,7 +22,7 @@ Uploads = Sequence[str] | None
 
 @dataclass(frozen=True)
 class Held:
-    model: "tenshot.Model"
+    model: tenshot.Model
     file: Path
 
 
@@ -43,7 +43,7 @@ class Desk:
         return self.job is not None and self.job.runner.is_alive()
 
     @property
-    def model(self) -> "tenshot.Model":
+    def model(self) -> tenshot.Model:
         if self.held is None:
             raise TenshotError("There is no model yet; learn one, or open a model file.")
         return self.held.model
@@ -97,7 +97,7 @@ class Desk:
         folders = rf"{re.escape(str(self.root.parent))}{slash}\w+{slash}\w+{slash}"
         return re.sub(folders, "", message)
 
-    def _start(self, name: str, train: Callable[..., "tenshot.Model"]) -> None:
+    def _start(self, name: str, train: Callable[..., tenshot.Model]) -> None:
         if self.busy:
             raise TenshotError("A run is under way; stop it first.")
 
@@ -106,7 +106,7 @@ class Desk:
 
         self.job = Job(name, work)
 
-    def _hold(self, model: "tenshot.Model", name: str) -> None:
+    def _hold(self, model: tenshot.Model, name: str) -> None:
         model.save(file := _unused(self.root / f"{name}.safetensors"))
         self.held = self.models[file.name] = Held(model, file)
 

@@ -48,7 +48,7 @@ class FastMethod:
 
     def learner(
         self, support: Sides, start: Players | None, seed: int, *, both: bool, inner: bool
-    ) -> "FastLearner":
+    ) -> FastLearner:
         queried = self.recipe.meta_gradient != "reptile"
         task = (
             study(*support, self.recipe, self.extractors, seed, new_pictures=queried or not inner)

@@ -43,7 +43,9 @@ class Referee(nn.Module):
         mapped = self._features([painter.colour_map(picture) for picture in pictures])
         self.target = self._features(_centres(task.target, side)[0])
         told = min(len(mapped[0]), len(self.target[0])) >= _ENOUGH
-        self.chance = torch.stack(list(map(_chance, mapped, self.target))) * told + 1e-9
+        self.chance = (
+            torch.stack(list(map(_chance, mapped, self.target, strict=True))) * told + 1e-9
+        )
         distances = self._distances(mapped)
         self.evidence = float((distances / self.chance).mean())  # the gap that colours leave
         self.unit = distances.maximum(self.chance)

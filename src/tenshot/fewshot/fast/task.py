@@ -53,7 +53,7 @@ class Domain:
         return (to_tensor(thinned(picture, _COLOUR_SAMPLES)) for picture in self.pictures)
 
     @classmethod
-    def of(cls, pictures: Sequence[Pixels], head: RegionHead, hardware: Hardware) -> "Domain":
+    def of(cls, pictures: Sequence[Pixels], head: RegionHead, hardware: Hardware) -> Domain:
         return cls(pictures, head, hardware.run(head, _squares(pictures)))
 
 
@@ -63,10 +63,10 @@ class Task:
     target: Domain
     scope: Scope
 
-    def reversed(self) -> "Task":
+    def reversed(self) -> Task:
         return Task(self.target, self.source, self.scope)
 
-    def on(self, source: Sequence[Pixels], target: Sequence[Pixels], hardware: Hardware) -> "Task":
+    def on(self, source: Sequence[Pixels], target: Sequence[Pixels], hardware: Hardware) -> Task:
         """The same regions and scope, on other pictures."""
         return Task(
             Domain.of(source, self.source.region_head, hardware),

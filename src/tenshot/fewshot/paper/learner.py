@@ -45,7 +45,7 @@ class PaperMethod:
 
     def learner(
         self, support: Sides, start: Players | None, seed: int, *, both: bool, inner: bool
-    ) -> "PaperLearner":
+    ) -> PaperLearner:
         """It always learns both ways. With no start, this is CycleGAN."""
         assert start is None or isinstance(start, ResnetPlayers)
         # Eq. 1-2: F and D_Y begin as G and D, and H and D_X as the copies wc(G) and wc(D).
@@ -158,6 +158,6 @@ class PaperLearner:
         return [self._crops(pictures, count, random) for pictures in self.support]
 
     def _crops(self, pictures: Sequence[Pixels], most: int, random: np.random.Generator) -> Tensor:
-        chosen = random.permutation(len(pictures))[:most]
+        chosen = random.permutation(len(pictures))[:most].tolist()
         crops = [random_square(pictures[index], self.crop, random) for index in chosen]
         return self.hardware.send(torch.cat(crops))
