@@ -17,6 +17,14 @@ class Header:
 
 
 @dataclass(frozen=True)
+class Saving:
+    """What the user chose about the files that are written."""
+
+    quality: int | None = None  # of lossy compression, from 1 to 100; None for the format's default
+    strip: bool = False  # keep no metadata but what is needed to show the result right
+
+
+@dataclass(frozen=True)
 class Format:
     name: str  # as Pillow calls it
     depths: tuple[Depth, ...]  # from narrow to wide

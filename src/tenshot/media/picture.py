@@ -80,6 +80,13 @@ def at_depth(pixels: Pixels, dtype: Depth) -> Pixels:
     return pixels if pixels.dtype == dtype else to_pixels(to_tensor(pixels), dtype)
 
 
+def rounded(values: Pixels, dtype: Depth) -> Pixels:
+    """The nearest values that the type holds. Unlike `at_depth`, it scales nothing."""
+    if dtype.kind != "f":
+        values = np.rint(values).clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return values.astype(dtype, copy=False)
+
+
 def thinned(pixels: Pixels, count: int) -> Pixels:
     """A view of every nth row and column, which leaves about `count` pixels of a larger picture."""
     step = max(1, round((pixels.shape[0] * pixels.shape[1] / count) ** 0.5))
