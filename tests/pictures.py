@@ -96,3 +96,17 @@ def random_adapted(base, framed_size=None):
     for weight in adapted.bridge.parameters():
         weight.data += 0.03 * torch.randn_like(weight)
     return adapted.eval().requires_grad_(False)
+
+
+NEGATIVE = look(lambda pictures: -pictures)
+
+
+def translated(path, model=NEGATIVE, **options):
+    """The result's file, in a folder beside the input."""
+    result = tenshot.translate(model, path, path.parent / "out", overwrite=True, **options)
+    assert not result.failed
+    return result.written[0]
+
+
+def error(a, b):
+    return np.abs(np.asarray(a, float) - b).mean()

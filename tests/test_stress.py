@@ -139,9 +139,21 @@ BLACK = np.zeros((32, 32, 3), np.uint8)
 
 
 @pytest.mark.parametrize(
-    ("source", "target", "count"), [(BLACK, BLACK, 4), (BLACK, scene(0), 1), (scene(0), BLACK, 1)]
+    ("source", "target", "side"),
+    [(BLACK, BLACK, "source"), (~BLACK, scene(0), "source"), (scene(0), BLACK, "target")],
 )
-def test_black_examples_teach_what_they_show(source, target, count):
+def test_a_blank_side_is_refused(source, target, side):
+    with pytest.raises(TenshotError, match=f"The {side} pictures are all black, white or empty"):
+        tenshot.learn([source] * 4, [target] * 4, steps=3, config=TINY, **SMALL)
+
+
+FLAT = BLACK + 20
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "count"), [(FLAT, FLAT, 4), (FLAT, scene(0), 1), (scene(0), FLAT, 1)]
+)
+def test_examples_of_one_colour_teach_what_they_show(source, target, count):
     model = tenshot.learn([source] * count, [target] * count, steps=3, config=TINY, **SMALL)
     assert abs(model.translate(source).mean() - target.mean()) < 12
 

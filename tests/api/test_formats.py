@@ -6,31 +6,30 @@ import numpy as np
 import pillow_heif
 import pytest
 import tifffile
-from pictures import TINY, look, scene
+from pictures import (
+    TINY,
+    error,
+    look,
+    model_of,
+    random_painter,
+    scene,
+    tinted,
+    translated,
+)
 from PIL import Image, ImageSequence
 
 import tenshot
 from tenshot import TenshotError
 from tenshot.media.domain import Domain
 from tenshot.media.picture import Picture
-from tenshot.media.reading import read_header, read_pages, read_picture
+from tenshot.media.reading import read_header, read_picture
 from tenshot.media.survey import survey
+from tenshot.media.values import as_picture
 from tenshot.media.writing import write_picture
 
 PICTURE = scene(0, 40, 60)
 GREY, ALPHA = PICTURE[..., :1], scene(1, 40, 60)[..., :1]
 FRAMES = [Image.fromarray(scene(seed, 40, 60)) for seed in range(3)]
-NEGATIVE = look(lambda pictures: -pictures)
-
-
-def translated(path, model=NEGATIVE, **options):
-    result = tenshot.translate(model, path, path.parent / "out", **options)
-    assert not result.failed
-    return result.written[0]
-
-
-def error(a, b):
-    return np.abs(np.asarray(a, float) - b).mean()
 
 
 @pytest.mark.parametrize(
@@ -145,7 +144,7 @@ def test_every_real_file_is_learned_from_and_translated(data, model, tmp_path):
         rows = [row for row in csv.DictReader(table) if int(row["frames"]) < 100]
     files = [data / "formats" / row["file"] for row in rows]
     learned = tenshot.learn(files, files, steps=1, size=64, config=TINY)
-    assert learned.card.training.pictures["source"] > len(files)
+    assert learned.card.training.pictures["source"] == len(files)
     result = tenshot.translate(learned, files, tmp_path)
     assert not result.failed
     for row, file, path in zip(rows, files, result.written, strict=True):
@@ -154,7 +153,25 @@ def test_every_real_file_is_learned_from_and_translated(data, model, tmp_path):
         assert (after.bands.shape[:2], after.bands.dtype) == (size, before.bands.dtype), path
         assert read_header(path).pages == int(row["frames"]), path
         if row["alpha"] == "1":
-            for a, b in zip(read_pages(file), read_pages(path), strict=True):
+            for index in range(int(row["frames"])):
+                a, b = read_picture(file, page=index), read_picture(path, page=index)
                 assert np.array_equal(a.alpha, b.alpha) or (
                     b.alpha is None and a.alpha.min() == 255
                 )
+
+
+@pytest.mark.parametrize("size", [None, 32])
+def test_what_transparency_hides_does_not_change_what_it_shows(size):
+    model, alpha = model_of(random_painter(size=size)), (ALPHA > 120) * ALPHA
+    black, white = (np.dstack([np.where(alpha > 0, PICTURE, under), alpha]) for under in (0, 255))
+    shown = alpha[..., 0] > 0
+    assert np.array_equal(model.translate(black)[shown], model.translate(white)[shown])
+    learned = [Domain().example(as_picture(each, 20)) for each in (black, white)]
+    assert np.array_equal(*learned)
+
+
+def test_12_bit_grey_gets_the_brightness_of_8_bit_targets():
+    source = [16 * scene(seed)[..., 0].astype(np.uint16) for seed in range(3)]
+    target = [tinted(scene(seed)[..., :1], (30, 0, -30)) for seed in range(3)]
+    result = tenshot.learn(source, target, steps=1, size=64, config=TINY).translate(source[0])
+    assert result.dtype == np.uint16 and error(result / 257, target[0]) < 3

@@ -115,7 +115,7 @@ def test_init_starts_from_a_models_generator(sides, model, model_file):
         tenshot.learn(*sides, init=model_file, steps=1)
 
 
-def test_black_examples_and_thin_strips_give_a_model():
-    black = [np.zeros(shape, np.uint8) for shape in [(1, 1), (2, 900), (70, 64), (64, 64)]]
-    model = tenshot.learn(black, black, steps=12, **OPTIONS)
-    assert model.translate(black[3]).max() < 20
+def test_flat_examples_and_thin_strips_give_a_model():
+    flat = [np.full(shape, 20, np.uint8) for shape in [(1, 1), (2, 900), (70, 64), (64, 64)]]
+    model = tenshot.learn(flat, flat, steps=12, **OPTIONS)
+    assert np.abs(model.translate(flat[3]) - 20.0).max() < 20

@@ -136,3 +136,48 @@ def test_results_beside_their_inputs_are_not_translated_again(model, tmp_path):
     for _ in range(2):
         tenshot.translate(model, folder, folder, format="tif")
     assert names(folder) == ["0.png", "0.tif", "1.png", "1.tif"]
+
+
+def test_inside_an_input_folder_only_results_are_replaced(model, tmp_path):
+    photos = write_folder(tmp_path / "photos", [PICTURE])
+    own = write_folder(photos / "sub", [scene(1)]) / "0.png"
+    (tmp_path / "link").symlink_to(own.parent)
+    before = own.read_bytes()
+    for output in (own.parent, tmp_path / "link"):
+        with pytest.raises(TenshotError, match="no result of tenshot's"):
+            tenshot.translate(model, photos, output, overwrite=True)
+    assert own.read_bytes() == before
+
+    for strength in (0.5, 1):
+        made = tenshot.translate(model, photos, photos / "out", strength=strength, overwrite=True)
+    own.replace(made.written[0])  # as if the user had retouched the result
+    with pytest.raises(TenshotError, match="no result of tenshot's"):
+        tenshot.translate(model, photos, photos / "out", overwrite=True)
+
+
+def test_earlier_results_and_a_servers_thumbnails_are_not_inputs(model, tmp_path):
+    photos = write_folder(tmp_path / "photos", [PICTURE])
+    write_folder(photos / "@eaDir/0.png", [PICTURE[:9]])
+    tenshot.translate(model, photos, photos / "look1")
+    Image.fromarray(PICTURE).save(photos / "look1/mine.png")
+    tenshot.translate(model, photos, photos / "look2", strength=0.5)
+    assert names(photos / "look2") == ["0.png", "look1/mine.png"]
+    tenshot.translate(model, photos / "look1", tmp_path / "twice")
+    assert names(tmp_path / "twice") == ["0.png", "mine.png"]
+
+
+def test_an_unknown_suffix_is_refused_and_makes_no_folder(model, tmp_path):
+    picture = write_folder(tmp_path / "in", [PICTURE]) / "0.png"
+    for suffix in ("cube", "jxl", "HEIC", "pdf", "jp2", "3gp"):
+        with pytest.raises(TenshotError, match="cannot be written"):
+            tenshot.translate(model, picture, tmp_path / f"out.{suffix}")
+    assert list(tmp_path.iterdir()) == [picture.parent]
+    for folder in ("look-0.5", "results.v2", "2027.01.05", "out.new/"):
+        (made,) = tenshot.translate(model, picture, f"{tmp_path}/{folder}").written
+        assert made == tmp_path / folder / "0.png"
+
+
+def test_an_input_that_cannot_be_reached_is_not_called_missing(model, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(TenshotError, match=r"Cannot reach .*loop: Too many levels"):
+        tenshot.translate(model, tmp_path / "loop", tmp_path / "out")

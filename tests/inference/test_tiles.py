@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from pictures import model_of, random_painter, scene
 
 import tenshot
-from tenshot.inference import files, tiles
+from tenshot.inference import tiles
+from tenshot.media import page
+from tenshot.media.formats import Saving
+from tenshot.media.page import Encoding, Page, Strips
 from tenshot.media.picture import Picture, to_tensor
 from tenshot.media.reading import read_picture
-from tenshot.media.writing import write_picture, write_strips
+from tenshot.media.writing import write_pages, write_picture
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.norms import calibrate
 from tenshot.networks.resnet_translator import ResnetTranslator
@@ -65,9 +70,12 @@ def test_instance_norm_tiles_share_statistics_and_leave_no_seam(both_ways, antia
 
 @pytest.mark.parametrize("depth", [np.uint8, np.float32])
 @pytest.mark.parametrize("channels", [1, 2, 3])
-def test_strips_of_any_height_are_written_exactly(depth, channels, tmp_path):
+def test_strips_of_any_height_are_written_exactly(depth, channels, tmp_path, monkeypatch):
     bands, path = scene(0, 50, 21)[..., :channels].astype(depth), tmp_path / "a.tif"
-    write_strips(iter(np.split(bands, [7, 40])), 50, path, path)
+    strips = Strips(iter(np.split(bands, [7, 40])), bands.shape, bands.dtype)
+    made = Page(strips, replace(Encoding.of(channels), lossless=True))
+    monkeypatch.setattr(page, "LARGE_BYTES", 0)
+    write_pages(iter([made]), 1, None, path, path, Saving())
     assert np.array_equal(read_picture(path).bands, bands)
 
 
@@ -75,6 +83,6 @@ def test_strips_of_any_height_are_written_exactly(depth, channels, tmp_path):
 def test_a_picture_too_large_to_hold_gives_the_same_file(model, monkeypatch, tmp_path, suffix):
     bands = 257 * np.dstack([scene(0, 700, 500), scene(1, 700, 500)[..., 0]]).astype(np.uint16)
     write_picture(Picture(bands), tmp_path / f"a{suffix}")
-    monkeypatch.setattr(files, "LARGE_BYTES", 0)
+    monkeypatch.setattr(page, "LARGE_BYTES", 0)
     (path,) = tenshot.translate(model, tmp_path / f"a{suffix}", tmp_path / "out").written
     assert np.abs(read_picture(path).bands.astype(int) - model.translate(bands)).max() <= 1

@@ -4,7 +4,7 @@ import zlib
 import numpy as np
 import pytest
 import pyvips
-from pictures import scene
+from pictures import error, scene
 from PIL import Image
 
 from tenshot import TenshotError
@@ -15,10 +15,6 @@ from tenshot.media.values import as_picture
 from tenshot.media.writing import write_picture
 
 PICTURE = scene(0, 40, 60)
-
-
-def error(a, b):
-    return np.abs(a.astype(float) - b).mean()
 
 
 @pytest.mark.parametrize("suffix", [*FORMATS, ".JPG"])

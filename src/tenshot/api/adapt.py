@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from tenshot.adaptation.batches import Domains
 from tenshot.adaptation.preview import stages_sheet
@@ -131,13 +132,11 @@ def adapt(
     return run.train(trainer, pictures, on_progress, result, sheet)
 
 
-def _kinds(new: Pictures | Sequence[Pictures]) -> list[Pictures]:
+def _kinds(new: Any) -> list[Pictures]:
     """A sequence that holds a folder or a list is several sets. Any other value is one."""
-    if isinstance(new, str | os.PathLike):
-        return [new]
-    several = [
+    several = isinstance(new, list | tuple) and any(
         isinstance(each, list | tuple)
         or (isinstance(each, str | os.PathLike) and Path(each).is_dir())
         for each in new
-    ]
-    return list(new) if any(several) else [new]  # type: ignore[arg-type, list-item]
+    )
+    return list(new) if several else [new]

@@ -52,7 +52,7 @@ def learn(
 ) -> Model:
     """Learn to make `source` pictures look like `target` pictures.
 
-    Each side is a folder, or a sequence of paths, PIL images, arrays or tensors. With `output`, the
+    Each side is a folder, or one or several paths, PIL images, arrays or tensors. With `output`, a
     model is saved there, beside a contact sheet, and the run can be resumed. `init` is a start, a
     learned model, or "none" for random weights. It, `size`, and `time` or `steps` are the recipe's
     unless given: for `fast`, the shipped start, 256 px and 120 seconds. With "native" as its

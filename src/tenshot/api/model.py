@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
+from tenshot.inference.files import with_range_for
 from tenshot.inference.labels import To, label_for
 from tenshot.inference.translation import Translation
 from tenshot.media.domain import Domain
@@ -78,8 +79,10 @@ class Model:
         "Smiling,no-Mustache".
         """
         translation = self.translation(to, reverse, strength)
-        if isinstance(image, str | os.PathLike) and read_header(Path(image)).pages > 1:
-            raise TenshotError(f"{image} has several pages or frames; use tenshot.translate.")
+        if isinstance(image, str | os.PathLike):
+            if (header := read_header(Path(image))).pages > 1:
+                raise TenshotError(f"{image} has several pages or frames; use tenshot.translate.")
+            translation = with_range_for(translation, Path(image), header)
         bands = as_picture(image).bands
         # PIL has no deep mode but for plain grey.
         deep = isinstance(image, Tensor | np.ndarray) or translation.channels(bands.shape[2]) == 1
@@ -93,6 +96,8 @@ class Model:
         Their blend is the result at a lower strength.
         """
         translation = self.translation(to, reverse, 1)
+        if isinstance(image, str | os.PathLike):
+            translation = with_range_for(translation, Path(image), read_header(Path(image)))
         picture = as_picture(image)
         if translation.translator.size and min(picture.bands.shape[:2]) > _PREVIEW_SIDE:
             picture = resize_picture(picture, _PREVIEW_SIDE)

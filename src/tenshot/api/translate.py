@@ -13,6 +13,7 @@ from tenshot.inference.crew import Crew
 from tenshot.inference.files import translate_file
 from tenshot.inference.jobs import (
     Jobs,
+    check_inside_inputs,
     folder_jobs,
     inputs_in,
     names_a_file,
@@ -20,8 +21,9 @@ from tenshot.inference.jobs import (
     suffix_for,
 )
 from tenshot.inference.labels import To
-from tenshot.inference.ledger import Ledger, digest
 from tenshot.inference.translation import Translation
+from tenshot.media.formats import Saving
+from tenshot.media.manifest import Manifest, digest
 from tenshot.media.values import Location
 from tenshot.networks.stored import weights_digest
 from tenshot.outputs import check_outputs, remove_partials, replacing
@@ -46,6 +48,8 @@ def translate(
     reverse: bool = False,
     strength: float = 1.0,
     format: str | None = None,
+    quality: int | None = None,
+    strip: bool = False,
     labels: str | Sequence[str] | None = None,
     discriminator: Location | None = None,
     overwrite: bool = False,
@@ -55,12 +59,15 @@ def translate(
 ) -> Translated:
     """Translate pictures, videos and folders into the folder `output`.
 
-    Names, sizes and formats are kept. For one input file, `output` may be a file name. A file that
+    Names, sizes, formats and what describes a picture are kept; `strip` keeps only what is needed
+    to show it right. `quality` is that of lossy formats, from 1 to 100.
+    For one input file, `output` may be a file name. A file that
     cannot be read is listed in the result, and the rest are done. Outputs that this model, these
     options and the same input made before are skipped. `labels`, `discriminator`, `device` and
     `precision` go to `load`, for a model given by its path.
     """
     check_strength(strength)
+    saving = Saving(quality, strip)
     places = [
         Path(each) for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
     ]
@@ -68,19 +75,22 @@ def translate(
     model, model_files = opened(model, labels, discriminator, device, precision)
     translation = model.translation(to, reverse, strength)
 
-    if names_a_file(folder):
-        jobs, ledger = single_job(places, folder, suffix), None
+    if names_a_file(output):
+        jobs, manifest = single_job(places, folder, suffix), None
     else:
-        ledger, names = Ledger(folder, _settings(translation)), inputs_in(places, folder)
+        manifest = Manifest(folder, _settings(translation, saving))
+        names = inputs_in(places, folder)
         if any(place.resolve() == folder.resolve() for place in places):  # results beside inputs
-            names = {path: name for path, name in names.items() if not ledger.made(path)}
+            names = {path: name for path, name in names.items() if not manifest.made(path)}
         jobs = folder_jobs(names, folder, suffix)
+        check_inside_inputs(jobs, places, manifest)
 
-    made = {path for path in jobs if not overwrite and ledger and ledger.made(path, jobs[path])}
+    skipping = manifest if not overwrite else None
+    made = {path for path in jobs if skipping and skipping.made(path, jobs[path])}
     left = {path: source for path, source in jobs.items() if path not in made}
     check_outputs(left, overwrite=overwrite, inputs=[*jobs.values(), *model_files])
     remove_partials(jobs)
-    failed = _run(translation, left, ledger, overwrite, on_progress)
+    failed = _run(translation, left, saving, manifest, overwrite, on_progress)
     return Translated(
         [path for path in left if path not in failed],
         {source: failed[path] for path, source in left.items() if path in failed},
@@ -88,7 +98,7 @@ def translate(
     )
 
 
-def _settings(translation: Translation) -> str:
+def _settings(translation: Translation, saving: Saving) -> str:
     translator, label = translation.translator, translation.label
     return repr(
         [
@@ -99,6 +109,7 @@ def _settings(translation: Translation) -> str:
             None if label is None else label.tolist(),
             float(translation.strength),
             translation.hardware.dtype,
+            *([] if saving == Saving() else [saving]),
         ]
     )
 
@@ -106,7 +117,8 @@ def _settings(translation: Translation) -> str:
 def _run(
     translation: Translation,
     jobs: Jobs,
-    ledger: Ledger | None,
+    saving: Saving,
+    manifest: Manifest | None,
     overwrite: bool,
     watcher: Watcher | None,
 ) -> dict[Path, str]:
@@ -114,11 +126,11 @@ def _run(
     crew, failed, done, began = Crew(), {}, 0, monotonic()
 
     def work(path: Path, tick: Callable[[float], None]) -> None:
-        source = digest(jobs[path]) if ledger else ""
+        source = digest(jobs[path]) if manifest else ""
         with replacing(path, overwrite=overwrite) as partial:
-            translate_file(translation, jobs[path], partial, path, crew.turn, tick)
-            if ledger:
-                ledger.note(digest(partial), source)
+            translate_file(translation, jobs[path], partial, path, saving, crew.turn, tick)
+            if manifest:
+                manifest.note(digest(partial), source)
 
     with closing(crew.run(work, jobs)) as events:
         for ended in events:

@@ -176,7 +176,7 @@ def translate(
         list[Path], Argument(metavar="INPUT...", help="Pictures, videos or folders.")
     ],
     output: Annotated[
-        Path, Option("-o", "--output", metavar="OUT", help="A folder, or a file for one input.")
+        str, Option("-o", "--output", metavar="OUT", help="A folder, or a file for one input.")
     ],
     to: Annotated[
         str | None, Option(metavar="LABEL", help="For a model with labels: Smiling,no-Mustache.")
@@ -184,6 +184,12 @@ def translate(
     reverse: options.Reverse = False,
     strength: Annotated[float, Option(help="From 0, the input, to 1, the whole effect.")] = 1.0,
     format: Annotated[str | None, Option(metavar="EXT", help="Write this format.")] = None,
+    quality: Annotated[
+        int | None, Option(metavar="Q", help="Of lossy compression, from 1 to 100.")
+    ] = None,
+    strip: Annotated[
+        bool, Option("--strip", help="Keep no metadata but what shows the result right.")
+    ] = False,
     labels: options.Labels = None,
     discriminator: options.Discriminator = None,
     overwrite: options.Overwrite = False,
@@ -200,6 +206,8 @@ def translate(
             reverse=reverse,
             strength=strength,
             format=format,
+            quality=quality,
+            strip=strip,
             labels=labels,
             discriminator=discriminator,
             overwrite=overwrite,

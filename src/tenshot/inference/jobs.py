@@ -1,19 +1,25 @@
 """Which file each input becomes."""
 
 import logging
+import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
 
 from tenshot.errors import TenshotError
-from tenshot.media.folders import find_pictures
+from tenshot.media.folders import find_pictures, is_folder
 from tenshot.media.formats import CONTAINERS, FORMATS, shortcoming
+from tenshot.media.manifest import Manifest
 from tenshot.media.reading import read_header
+from tenshot.media.values import Location
 from tenshot.media.video import is_video
 
 log = logging.getLogger(__name__)
 
 WRITTEN = (*FORMATS, *CONTAINERS)
+# Such as .jxl or .3gp, but not the end of a folder like look-0.5 or results.v2
+_FILE_SUFFIX = re.compile(r"\.(?!v?\d+$)([a-z0-9]{1,5}|safetensors)")
 
 Jobs = dict[Path, Path]  # the input for each output
 
@@ -27,16 +33,25 @@ def suffix_for(format: str | None) -> str | None:
     return suffix
 
 
-def names_a_file(output: Path) -> bool:
-    return output.suffix.lower() in WRITTEN and not output.is_dir()
+def names_a_file(output: Location) -> bool:
+    """A folder that exists, or is written with a closing slash, may have any name."""
+    suffix = Path(output).suffix.lower()
+    if os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir():
+        return False
+    if suffix not in WRITTEN and _FILE_SUFFIX.fullmatch(suffix):
+        raise TenshotError(
+            f"{output} has the suffix {suffix}, which cannot be written; use one of "
+            f"{', '.join(WRITTEN)}, or end the name with / for a folder."
+        )
+    return suffix in WRITTEN
 
 
 def single_job(places: Sequence[Path], output: Path, suffix: str | None) -> Jobs:
-    if len(places) != 1 or places[0].is_dir():
+    if len(places) != 1 or is_folder(places[0]):
         raise TenshotError(f"{output} names one file; give a folder for several pictures.")
     if suffix not in (None, output.suffix.lower()):
         raise TenshotError(f"{output} is not a {suffix} file; rename it or drop --format.")
-    (path,) = find_pictures(places[0])
+    (path,) = places
     if is_video(path) != is_video(output):
         raise TenshotError(f"Only one of {path} and {output} is a video; give another suffix.")
     if not is_video(path) and (reason := shortcoming(output.suffix, read_header(path))):
@@ -54,6 +69,20 @@ def inputs_in(places: Sequence[Path], output: Path) -> dict[Path, Path]:
             name = Path(path.name) if path == place else folder / path.relative_to(place)
             names.setdefault(path, name)
     return names
+
+
+def check_inside_inputs(jobs: Jobs, places: Sequence[Path], manifest: Manifest) -> None:
+    """A picture in an input folder is the user's, also where the output folder hides it."""
+    folders = [place for place in places if is_folder(place)]
+    for path, source in jobs.items():
+        if not folders or not path.exists() or manifest.made(path) or manifest.made(path, source):
+            continue
+        around = {*path.absolute().parents, *path.resolve().parents}
+        if folder := next((each for each in folders if any(map(each.samefile, around))), None):
+            raise TenshotError(
+                f"{path} is also an input, since it lies in {folder} and is no result of "
+                "tenshot's; move it, or choose another output."
+            )
 
 
 def folder_jobs(names: dict[Path, Path], output: Path, suffix: str | None) -> Jobs:

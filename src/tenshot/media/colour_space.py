@@ -18,6 +18,8 @@ _NEUTRAL = 1e-4  # a squared chroma, of a range of 1, below which a colour has n
 class ColourSpace(ABC):
     """Colours are (H, W, 1 or 3) of uint8, uint16 or float32, and keep their type."""
 
+    is_srgb = False  # but for its name
+
     @abstractmethod
     def to_srgb(self, colours: Pixels) -> Pixels: ...
 
@@ -44,8 +46,6 @@ class IccSpace(ColourSpace):
             self.reversible = False
 
     def to_srgb(self, colours: Pixels) -> Pixels:
-        if self.is_srgb:
-            return colours
         shown = self._transformed(colours, self.profile, self.srgb)
         if colours.dtype == FLOAT:  # which is not clipped to the gamut. Highlights stay.
             return shown.clip(0, np.maximum(1, colours.max(2, keepdims=True)))
@@ -79,6 +79,10 @@ def profiled(profile: bytes | None, channels: int) -> IccSpace | None:
         return IccSpace(profile, channels) if profile else None
     except CmsError:
         return None
+
+
+def profile_of(space: ColourSpace | None) -> bytes | None:
+    return space.profile if isinstance(space, IccSpace) else None
 
 
 def hue_kept(after: Pixels, before: Pixels) -> Pixels:

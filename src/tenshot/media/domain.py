@@ -7,6 +7,7 @@ import torch
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from torch import Tensor
 
+from tenshot.media.gaps import filled, measured, with_gaps_marked
 from tenshot.media.picture import (
     FLOAT,
     UINT16,
@@ -47,11 +48,16 @@ class Domain(BaseModel):
         return self.known_levels(dtype) or (0, white(dtype))
 
     def example(self, picture: Picture) -> Pixels:
-        """RGB with no alpha, over the whole range of its type, as trainers and judges want it."""
+        """RGB with no alpha or gaps, over its type's whole range, for trainers and judges."""
+        picture = with_gaps_marked(picture)
         bands, dtype = picture.bands, picture.bands.dtype
-        if dtype == FLOAT or self.levels(dtype) != (0, white(dtype)):
+        if picture.has_gaps:
+            weight = torch.from_numpy(measured(picture))[None, None, ..., 0].float()
+            planes = to_planes(picture.colours, self.levels(dtype)).clamp_(-1, 1)
+            bands = to_pixels(filled(torch.cat([planes * weight, weight], dim=1)), dtype)
+        elif dtype == FLOAT or self.levels(dtype) != (0, white(dtype)):
             colours, alpha = split_alpha(bands)
-            stretched = to_planes(colours, self.levels(dtype)).nan_to_num_(-1)
+            stretched = to_planes(colours, self.levels(dtype))
             bands = np.dstack([to_pixels(stretched, dtype), alpha])
         return Picture(flattened(bands)).rgb
 

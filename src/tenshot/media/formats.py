@@ -1,8 +1,10 @@
 """Which kinds of file are read and written, and what each can hold."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
-from tenshot.media.picture import FLOAT, UINT8, UINT16, Depth
+from tenshot.errors import TenshotError
+from tenshot.media.picture import FLOAT, MAX_PIXELS, UINT8, UINT16, Depth
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,8 @@ class Header:
     depth: Depth
     alpha: bool
     pages: int = 1  # or frames
+    measurements: bool = False  # data bands or a mark for no data, which only TIFF holds
+    wide_integers: bool = False  # signed, or of 32 bits; their `depth` is float
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,10 @@ class Saving:
     quality: int | None = None  # of lossy compression, from 1 to 100; None for the format's default
     strip: bool = False  # keep no metadata but what is needed to show the result right
 
+    def __post_init__(self) -> None:
+        if self.quality is not None and self.quality not in range(1, 101):
+            raise TenshotError(f"--quality is {self.quality}; give a whole number from 1 to 100.")
+
 
 @dataclass(frozen=True)
 class Format:
@@ -30,6 +38,8 @@ class Format:
     depths: tuple[Depth, ...]  # from narrow to wide
     longest_side: int = 2**31
     paged: bool = True
+    profiled: bool = True  # whether it is written with a colour profile
+    hdr: bool = False
 
 
 _JPEG = Format("JPEG", (UINT8,), 65500, paged=False)
@@ -38,15 +48,19 @@ FORMATS = {
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
     ".jfif": _JPEG,
-    ".png": Format("PNG", (UINT8, UINT16)),
+    ".png": Format("PNG", (UINT8, UINT16), hdr=True),
     ".tif": _TIFF,
     ".tiff": _TIFF,
     ".webp": Format("WEBP", (UINT8,), 16383),
-    ".avif": Format("AVIF", (UINT8, UINT16), 16384),
-    ".gif": Format("GIF", (UINT8,), 65535),
-    ".bmp": Format("BMP", (UINT8,), paged=False),
+    ".avif": Format("AVIF", (UINT8, UINT16), 16384, hdr=True),
+    ".gif": Format("GIF", (UINT8,), 65535, profiled=False),
+    ".bmp": Format("BMP", (UINT8,), paged=False, profiled=False),
 }
 PICTURES_READ = (*FORMATS, ".heic", ".heif", ".hif")
+CAMERA_RAW = (
+    *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".iiq", ".kdc", ".mef"),
+    *(".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srw"),
+)
 
 # Suffix: FFmpeg's name for the container
 CONTAINERS = {
@@ -58,6 +72,19 @@ CONTAINERS = {
     ".avi": "avi",
 }
 VIDEOS_READ = (*CONTAINERS, ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".3gp")
+
+
+def check_size(path: Path, width: int, height: int, frames: int = 1) -> None:
+    if width * height * frames > MAX_PIXELS:
+        count = f" in {frames} frames" if frames > 1 else ""
+        raise TenshotError(
+            f"{path} is {width}x{height}{count}, over the limit of "
+            f"{MAX_PIXELS // 10**6} megapixels; shrink or split it."
+        )
+
+
+def camera_raw(path: Path) -> TenshotError:
+    return TenshotError(f"{path} is camera RAW; develop it into a TIFF or JPEG file first.")
 
 
 def depth_in(suffix: str, header: Header) -> Depth:
@@ -72,6 +99,8 @@ def shortcoming(suffix: str, header: Header) -> str | None:
     format = FORMATS[suffix.lower()]
     if max(header.width, header.height) > format.longest_side:
         return f"{format.name} holds at most {format.longest_side} pixels a side"
+    if header.measurements and format is not _TIFF:
+        return f"{format.name} holds neither data bands nor a mark for no data"
     if header.pages > 1 and not format.paged:
         return f"{format.name} holds only one page"
     if header.pages > 1 and depth_in(suffix, header) != header.depth:

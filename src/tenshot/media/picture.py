@@ -30,10 +30,7 @@ class Picture:
     """Upright sRGB. Which values are black and white is a matter of its `Domain`."""
 
     bands: Pixels  # (H, W, C): grey or RGB, and then alpha if there is one
-    # What its file said, for the result's file:
-    bits: int | None = None
-    milliseconds: float | None = None  # of a frame in an animation
-    loops: int | None = None  # 0 for ever
+    has_gaps: bool = False  # its alpha marks where nothing was measured, and is no transparency
 
     @property
     def colours(self) -> Pixels:

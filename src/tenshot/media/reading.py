@@ -1,7 +1,8 @@
 """Reading picture files."""
 
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pyvips
@@ -9,10 +10,12 @@ from PIL import Image
 
 from tenshot.errors import TenshotError
 from tenshot.media import video
-from tenshot.media.decoders import Page, decoder_for
+from tenshot.media.decoders import decoder_for
 from tenshot.media.formats import Header
+from tenshot.media.gaps import with_gaps_marked
+from tenshot.media.page import Decoder, Page, shown
 from tenshot.media.picture import Picture, Rows
-from tenshot.media.vips import ImageRows, from_bands, in_srgb, reason, resized, to_bands
+from tenshot.media.vips import from_bands, reason, resized, to_bands
 
 
 def read_header(path: Path) -> Header:
@@ -26,35 +29,36 @@ def read_header(path: Path) -> Header:
 def read_picture(path: Path, short_side: int | None = None, page: int = 0) -> Picture:
     """Decode one page or frame at its own size, or resized to `short_side`."""
     if video.is_video(path):
-        frame = Picture(video.read_frame(path, page))
-        return resize_picture(frame, short_side) if short_side else frame
-    with _explained(path), decoder_for(path) as decoder:
-        return _decoded(decoder.page(page, short_side), short_side)
+        picture = Picture(video.read_frame(path, page))
+    else:
+        with _explained(path), decoder_for(path) as decoder:
+            stored = decoder.page(page, short_side)
+            # On a map, transparency is where nothing was measured.
+            gaps = stored.encoding.no_data is not None or bool(stored.metadata.georeferencing)
+            picture = Picture(shown(stored)[:], gaps)
+    return resize_picture(picture, short_side) if short_side else picture
 
 
-def read_pages(path: Path) -> Iterator[Picture]:
-    with _explained(path), decoder_for(path) as decoder:
+@contextmanager
+def read_pages(path: Path) -> Iterator[tuple[Decoder, Iterator[tuple[Page[Rows], Rows]]]]:
+    """The file's decoder, and each page with what a model sees of it."""
+
+    def pages() -> Iterator[tuple[Page[Rows], Rows]]:
         for index in range(decoder.header.pages):
-            yield _decoded(decoder.page(index, None), None)
+            with _explained(path):
+                page = decoder.page(index, None)
+                seen = shown(page)
+            yield page, seen
 
-
-def read_rows(path: Path) -> Rows:
-    """The first page, without holding it in memory."""
-    with _explained(path), decoder_for(path) as decoder:
-        rows = ImageRows(in_srgb(decoder.page(0, None).image))
-        rows[:1]  # decodes the whole file, so any damage shows here
-        return rows
+    with ExitStack() as opened:
+        with _explained(path):
+            decoder = opened.enter_context(decoder_for(path))
+        yield decoder, pages()
 
 
 def resize_picture(picture: Picture, short_side: int) -> Picture:
-    """Resize as `read_picture` does."""
-    return Picture(to_bands(resized(from_bands(picture.bands), short_side)))
-
-
-def _decoded(page: Page, short_side: int | None) -> Picture:
-    image = in_srgb(page.image)
-    bands = to_bands(resized(image, short_side) if short_side else image)
-    return Picture(bands, page.bits, page.milliseconds, page.loops)
+    picture = with_gaps_marked(picture)
+    return Picture(to_bands(resized(from_bands(picture.bands), short_side)), picture.has_gaps)
 
 
 @contextmanager
@@ -69,6 +73,11 @@ def _explained(path: Path) -> Iterator[None]:
         SyntaxError,  # Pillow's word for a bad header
         RuntimeError,
         Image.DecompressionBombError,
+        # What tifffile raises where a damaged tag has the wrong type or length
+        ArithmeticError,
+        LookupError,
+        TypeError,
+        struct.error,
     ) as error:
         raise TenshotError(
             f"Cannot read {path} as a picture ({reason(error)}); remove it or save it again."

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from tenshot.media.domain import Domain, Levels
-from tenshot.media.picture import FLOAT, UINT8, UINT16, Pixels, thinned, white
+from tenshot.media.gaps import visible
+from tenshot.media.picture import FLOAT, UINT8, UINT16, Pixels, split_alpha, thinned, white
 from tenshot.media.reading import read_header
 from tenshot.media.values import Example, as_picture
 
@@ -28,10 +29,11 @@ def survey(*sets: Sequence[Example]) -> Domain:
                 break
             if not grey and isinstance(picture, Path) and read_header(picture).depth == UINT8:
                 continue  # it can say nothing new
-            colours = as_picture(picture).colours
-            decoded += colours.shape[0] * colours.shape[1]
-            sample = thinned(colours, 2**18).astype(np.float32)
-            sample = sample[np.isfinite(sample).all(2)]
+            bands = as_picture(picture).bands
+            decoded += bands.shape[0] * bands.shape[1]
+            bands = thinned(bands, 2**18)
+            colours = split_alpha(bands)[0]
+            sample = colours[visible(bands)].astype(np.float32)
             if not sample.size:
                 continue
             low, high = (0.0, white(UINT8))

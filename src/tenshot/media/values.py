@@ -27,8 +27,15 @@ class FilePage:
 
 Location = str | os.PathLike[str]
 PictureLike = Location | Image.Image | Pixels | Tensor
-Pictures = Location | Sequence[PictureLike]
+Pictures = PictureLike | Sequence[PictureLike]  # a location may be a folder
 Example = PictureLike | FilePage
+
+
+def is_one_picture(value: object) -> bool:
+    """An array or tensor of four dimensions is a batch."""
+    return isinstance(value, Image.Image) or (
+        isinstance(value, np.ndarray | Tensor) and value.ndim < 4
+    )
 
 
 def as_picture(value: Example, short_side: int | None = None) -> Picture:

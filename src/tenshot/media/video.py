@@ -9,8 +9,7 @@ import numpy as np
 
 from tenshot.errors import TenshotError
 from tenshot.extras import require_extra
-from tenshot.media.decoders import check_size
-from tenshot.media.formats import VIDEOS_READ, Header
+from tenshot.media.formats import VIDEOS_READ, Header, check_size
 from tenshot.media.picture import UINT8, UINT16, Pixels
 
 if TYPE_CHECKING:

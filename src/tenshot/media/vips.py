@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyvips
 
-from tenshot.media.picture import FLOAT, UINT8, UINT16, Depth, Pixels, size_at
+from tenshot.media.picture import FLOAT, UINT8, UINT16, Depth, Pixels, size_at, white
 
 DEPTHS: dict[str, Depth] = {"uchar": UINT8, "ushort": UINT16, "float": FLOAT}
 
@@ -56,20 +56,31 @@ def interpreted(image: pyvips.Image) -> pyvips.Image:
     return image.copy(interpretation=grey if image.bands < 3 else colour)
 
 
+def with_profile(image: pyvips.Image, profile: bytes | None) -> pyvips.Image:
+    image = image.copy()
+    if profile:
+        image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
+    return image
+
+
 def resized(image: pyvips.Image, short_side: int) -> pyvips.Image:
+    """Colours are weighted by their alpha, so that hidden ones do not bleed into the rest."""
     height, width = size_at(image.height, image.width, short_side)
-    return image.resize(width / image.width, vscale=height / image.height)
-
-
-def in_srgb(image: pyvips.Image) -> pyvips.Image:
-    """Grey stays one band."""
-    profiled = image.get_typeof("icc-profile-data") or image.interpretation == "cmyk"
-    if image.format == "float" or not profiled:
+    if (height, width) == (image.height, image.width):
         return image
-    result = image.icc_transform("srgb", embedded=True, depth=8 * DEPTHS[image.format].itemsize)
-    if image.bands > 2:
-        return result
-    return result[1].bandjoin(image[1]) if image.bands == 2 else result[1]
+    across, down = width / image.width, height / image.height
+    if image.bands % 2:
+        return image.resize(across, vscale=down)
+    opaque = white(DEPTHS[image.format])
+    result = image.premultiply(max_alpha=opaque).resize(across, vscale=down)
+    result = result.unpremultiply(max_alpha=opaque)
+    return result if image.format == "float" else result.rint().cast(image.format)
+
+
+def cmyk_as_srgb(image: pyvips.Image) -> pyvips.Image:
+    """By its own profile, or else by libvips' for an ordinary press."""
+    depth = 8 * DEPTHS[image.format].itemsize
+    return image.copy(interpretation="cmyk").icc_transform("srgb", embedded=True, depth=depth)
 
 
 def reason(error: Exception) -> str:

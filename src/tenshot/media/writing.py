@@ -1,70 +1,69 @@
-"""Writing picture files. No metadata is written, so no location is."""
+"""Writing picture files."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyvips
+from imagecodecs import avif_encode
 from PIL import Image
 
 from tenshot.errors import TenshotError
-from tenshot.media.formats import FORMATS, Format, Header
-from tenshot.media.picture import UINT16, Picture, Pixels, flattened
-from tenshot.media.vips import format_of, from_bands, interpreted, open_image, reason, to_bands
+from tenshot.media.colour_space import profile_of
+from tenshot.media.formats import FORMATS, Format, Saving
+from tenshot.media.hdr import HdrSpace
+from tenshot.media.metadata import MAIN_TAGS, Metadata
+from tenshot.media.page import Encoding, Page, Strips, is_large
+from tenshot.media.picture import UINT8, Picture, Pixels, flattened
+from tenshot.media.segments import jpeg_head, png_head
+from tenshot.media.vips import from_bands, interpreted, open_image, reason, with_profile
 from tenshot.outputs import replacing
 
-_CLASSIC_TIFF_BYTES = 2**32 - 2**28  # with room for data that compression enlarges
+if TYPE_CHECKING:
+    from tenshot.media.tiff.stack import Stack
+
+_QUALITIES = {"JPEG": 95, "WEBP": 95, "AVIF": 85}
+_XMP_BOX = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")  # its UUID, in files of MP4's kind
 
 
 def write_picture(picture: Picture, path: Path) -> None:
     """`picture` is of a depth that the format holds."""
+    bands = picture.bands
+    encoding = replace(Encoding.of(bands.shape[2]), lossless=path.suffix.lower().startswith(".tif"))
+    page = Page(Strips(iter([bands]), bands.shape, bands.dtype), encoding)
     with replacing(path) as partial:
-        write_still(picture, partial, path)
+        write_pages(iter([page]), 1, None, partial, path, Saving())
 
 
-def write_still(picture: Picture, partial: Path, path: Path) -> None:
-    """Write into `partial` the file that is to become `path`."""
+def write_pages(
+    pages: Iterator[Page[Strips]],
+    count: int,
+    stack: Stack | None,
+    partial: Path,
+    path: Path,
+    saving: Saving,
+) -> None:
+    """Write into `partial` the file that is to become `path`. `stack` is that of a TIFF input."""
     format = FORMATS[path.suffix.lower()]
-    with _explained(path):
-        _save(from_bands(_held(picture.bands, format)), partial, format, picture.bits)
-
-
-def write_strips(strips: Iterator[Pixels], height: int, partial: Path, path: Path) -> None:
-    """One picture, from the top down. It passes through a temporary file, and not memory."""
-    from tifffile import imwrite
-
-    format = FORMATS[path.suffix.lower()]
-    held = (_held(strip, format) for strip in strips)
-    first = next(held)
-    with TemporaryDirectory() as folder, _explained(path):
-        # A TIFF, since libvips would map a raw file into memory whole.
-        imwrite(
-            plain := Path(folder, "plain.tif"),
-            (strip.tobytes() for strip in chain([first], held)),
-            shape=(height, *_tiff_shape(first)[1:]),
-            dtype=first.dtype,
-            bigtiff=True,
-            rowsperstrip=16,
-            **_tiff_layout(first),
-        )
-        image = interpreted(open_image(plain, access="sequential"))
-        _save(image, partial, format, None)
-        del image  # Windows removes no open file
-
-
-def write_pages(pages: Iterator[Picture], header: Header, partial: Path, path: Path) -> None:
-    """A stack or an animation, as large as the one that `header` describes."""
-    format = FORMATS[path.suffix.lower()]
+    if saving.strip:
+        pages = (replace(page, metadata=Metadata()) for page in pages)
+    quality = saving.quality or _QUALITIES.get(format.name, 100)
     with _explained(path):
         if format.name == "TIFF":
-            most = header.width * header.height * header.pages * 4 * header.depth.itemsize
-            _write_stack(pages, partial, bigtiff=most > _CLASSIC_TIFF_BYTES)
+            from tenshot.media.tiff.stack import Series, Stack  # most runs need not wait for these
+            from tenshot.media.tiff.writing import write_tiff
+
+            write_tiff(pages, stack or Stack("generic", (Series(),) * count), partial, saving)
+        elif count > 1 or format.name in ("WEBP", "BMP"):
+            _through_pillow(pages, partial, format, quality)
+        elif format.name == "AVIF":
+            _write_avif(next(pages), partial, quality)
         else:
-            _write_animation(list(pages), partial, format)
+            _through_vips(next(pages), partial, format, quality)
 
 
 def encode_jpeg(picture: Picture) -> bytes:
@@ -75,89 +74,158 @@ def to_pil(bands: Pixels) -> Image.Image:
     return Image.fromarray(bands[..., 0] if bands.shape[2] == 1 else bands)
 
 
-def _held(bands: Pixels, format: Format) -> Pixels:
-    return flattened(bands) if format.name in ("JPEG", "BMP") else bands
-
-
-def _save(image: pyvips.Image, file: Path, format: Format, bits: int | None) -> None:
-    if format.name == "BMP":  # which libvips does not write
-        to_pil(to_bands(image)).save(file, "BMP")
-        return
-    deep = image.format == format_of(UINT16)
-    avif_bits = (10 if bits == 10 else 12) if deep else 8
-    savers: dict[str, tuple[str, dict[str, Any]]] = {
-        "JPEG": (".jpg", {"Q": 95}),
-        "PNG": (".png", {"compression": 2}),
-        "TIFF": (".tif", {"compression": "deflate", "level": 1}),
-        "WEBP": (".webp", {"Q": 95}),
-        # AVIF has no setting for its alpha alone, which must come back exactly.
-        "AVIF": (
-            ".avif",
-            {"Q": 85, "effort": 1, "bitdepth": avif_bits, "lossless": image.hasalpha()},
-        ),
-        "GIF": (".gif", {}),
-    }
-    suffix, options = savers[format.name]
-    target = pyvips.Target.new_to_file(os.fsencode(file))
-    image.write_to_target(target, suffix, keep="none", **options)
-
-
-def _write_stack(pages: Iterable[Picture], file: Path, *, bigtiff: bool) -> None:
-    from tifffile import TiffWriter  # unlike libvips, it takes one page at a time, of any size
-
-    with TiffWriter(file, bigtiff=bigtiff) as writer:
-        for page in pages:
-            writer.write(
-                page.bands.reshape(_tiff_shape(page.bands)),
-                compression="zlib",
-                compressionargs={"level": 1},
-                **_tiff_layout(page.bands),
+def _through_vips(page: Page[Strips], file: Path, format: Format, quality: int) -> None:
+    samples, space = page.samples, page.encoding.space
+    if format.name == "JPEG":
+        shape = *samples.shape[:2], page.colour_count
+        samples = Strips(map(flattened, samples.parts), shape, samples.dtype)
+    with _as_image(samples) as image:
+        if format.name == "JPEG":
+            profile = profile_of(space)
+            options = {"Q": quality, "keep": "icc" if profile else "none"}
+            _save(
+                with_profile(image, profile),
+                file,
+                ".jpg",
+                options,
+                lambda head: jpeg_head(head, page.metadata),
             )
+        elif format.name == "PNG":
+            options = {"compression": 2, "keep": "none"}
+            _save(image, file, ".png", options, lambda head: png_head(head, page.metadata, space))
+        else:
+            _save(image, file, ".gif", {"keep": "none"})
+        del image  # Windows removes no open file
 
 
-def _tiff_shape(bands: Pixels) -> tuple[int, ...]:
-    return bands.shape[:2] if bands.shape[2] == 1 else bands.shape
+@contextmanager
+def _as_image(samples: Strips) -> Iterator[pyvips.Image]:
+    """A large picture passes through a temporary file, and not memory."""
+    if not is_large(samples.shape, samples.dtype):
+        yield from_bands(samples.whole())
+        return
+    from tifffile import imwrite
+
+    bands = samples.shape[2]
+    with TemporaryDirectory() as folder:
+        # A TIFF, since libvips would map a raw file into memory whole.
+        imwrite(
+            plain := Path(folder, "plain.tif"),
+            (strip.tobytes() for strip in samples.parts),
+            shape=samples.shape if bands > 1 else samples.shape[:2],
+            dtype=samples.dtype,
+            bigtiff=True,
+            rowsperstrip=16,
+            photometric="rgb" if bands > 2 else "minisblack",
+            planarconfig="contig" if bands > 1 else None,
+            extrasamples=None if bands % 2 else ["unassalpha"],
+        )
+        yield interpreted(open_image(plain, access="sequential"))
 
 
-def _tiff_layout(bands: Pixels) -> dict[str, Any]:
-    channels = bands.shape[2]
-    return {
-        "photometric": "rgb" if channels > 2 else "minisblack",
-        "planarconfig": None if channels == 1 else "contig",
-        "extrasamples": None if channels % 2 else ["unassalpha"],
-        "metadata": None,
-        "software": False,
-    }
+def _save(
+    image: pyvips.Image,
+    file: Path,
+    suffix: str,
+    options: dict[str, Any],
+    head: Callable[[bytes], bytes] = bytes,
+) -> None:
+    """`head` rewrites the first block, which holds all that comes before the pixels."""
+    failures: list[OSError] = []
+    with file.open("wb") as opened:
+
+        def write(block: bytes) -> int:
+            try:
+                opened.write(block if opened.tell() else head(bytes(block)))
+            except OSError as error:  # which cannot be raised through libvips
+                failures.append(error)
+            return -1 if failures else len(block)
+
+        target = pyvips.TargetCustom()
+        target.on_write(write)
+        try:
+            image.write_to_target(target, suffix, **options)
+        finally:
+            if failures:
+                raise failures[0]
 
 
-def _write_animation(pages: list[Picture], file: Path, format: Format) -> None:
-    frames = [to_pil(page.bands) for page in pages]
+def _write_avif(page: Page[Strips], file: Path, quality: int) -> None:
+    bands, encoding, metadata = page.samples.whole(), page.encoding, page.metadata
+    bits = 8 if bands.dtype == UINT8 else 10 if encoding.bits == 10 else 12
+    # AVIF has no setting for its alpha alone, which must come back exactly.
+    lossless, xmp = encoding.lossless or any(encoding.extras), metadata.xmp()
+    if isinstance(space := encoding.space, HdrSpace):  # which libvips cannot tag
+        content = avif_encode(
+            bands >> 8 * bands.itemsize - bits,
+            100 if lossless else min(quality, 99),
+            speed=8,
+            bitspersample=bits,
+            primaries=space.primaries,
+            transfer=space.transfer,
+            matrix=0 if lossless else 9,
+        )
+        box = (24 + len(xmp)).to_bytes(4) + b"uuid" + _XMP_BOX + xmp
+        file.write_bytes(bytes(content) + (box if xmp else b""))
+        return
+    across, down = metadata.dpi or (72, 72)  # EXIF's own default
+    image = with_profile(from_bands(bands), profile_of(space)).copy(
+        xres=across / 25.4, yres=down / 25.4
+    )
+    for tag, text in metadata.text.items():
+        name = f"exif-ifd{0 if tag in MAIN_TAGS else 2}-{tag.name.replace('Subsec', 'SubSec')}"
+        image.set_type(pyvips.GValue.gstr_type, name, text)
+    if xmp:
+        image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
+    keep = "all" if metadata.exif() else "icc"
+    options = {"Q": quality, "effort": 1, "bitdepth": bits, "lossless": lossless, "keep": keep}
+    image.write_to_target(pyvips.Target.new_to_file(os.fsencode(file)), ".avif", **options)
+
+
+def _through_pillow(
+    pages: Iterator[Page[Strips]], file: Path, format: Format, quality: int
+) -> None:
+    """One picture or an animation."""
+    held = [(page, page.samples.whole()) for page in pages]
+    first = held[0][0]
+    frames = [to_pil(flattened(bands) if format.name == "BMP" else bands) for _, bands in held]
     if len({frame.size for frame in frames}) > 1:
         raise ValueError("its pages differ in size, which only TIFF holds")
-    modes = {frame.mode for frame in frames}
-    clear = any(page.alpha is not None and page.alpha.min() < 255 for page in pages)
-    if len(modes) > 1:
+    clear = any(page.encoding.extras and bands[..., -1].min() < 255 for page, bands in held)
+    if len({frame.mode for frame in frames}) > 1:
         frames = [frame.convert("RGBA" if clear else "RGB") for frame in frames]
+    metadata, lossless = first.metadata, first.encoding.lossless
     options: dict[str, Any] = {
+        "BMP": {},
         "GIF": {"disposal": 2 if clear else 1},  # or a frame shows through the next one's holes
         "PNG": {"compress_level": 2},
-        "WEBP": {"quality": 95},
-        "AVIF": {"quality": 100 if clear else 85, "speed": 8},
+        "WEBP": {"lossless": True, "quality": 25}
+        if lossless
+        else {"quality": quality},  # then, the effort
+        "AVIF": {"quality": 100 if clear or lossless else quality, "speed": 8},
     }[format.name]
-    loops = pages[0].loops
-    if loops is not None or format.name != "GIF":  # a GIF with no count plays once
-        options["loop"] = 1 if loops is None else loops
-    times = [1000 if page.milliseconds is None else round(page.milliseconds) for page in pages]
-    frames[0].save(
-        file, format.name, save_all=True, append_images=frames[1:], duration=times, **options
-    )
+    described = {
+        "icc_profile": profile_of(first.encoding.space),
+        "exif": metadata.exif(),
+        "xmp": metadata.xmp(),
+        "dpi": metadata.dpi,
+    }
+    options |= {key: value for key, value in described.items() if value}
+    if len(frames) > 1:
+        if first.loops is not None or format.name != "GIF":  # a GIF with no count plays once
+            options["loop"] = 1 if first.loops is None else first.loops
+        times = [
+            1000 if page.milliseconds is None else round(page.milliseconds) for page, _ in held
+        ]
+        options |= {"save_all": True, "append_images": frames[1:], "duration": times}
+    frames[0].save(file, format.name, **options)
 
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except (pyvips.Error, ValueError) as error:
+    except (pyvips.Error, ValueError, RuntimeError) as error:
         raise TenshotError(
             f"Cannot write {path} ({reason(error)}); make room on the disk, or try --format tif."
         ) from error

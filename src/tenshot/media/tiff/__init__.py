@@ -1,0 +1,1 @@
+"""TIFF, through tifffile: scientific stacks, maps and pyramids as well as photos."""
