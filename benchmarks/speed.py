@@ -15,11 +15,11 @@ import pyvips
 import torch
 from measure import Measured, print_table, tenshot
 from PIL import Image
-from skimage import data
 from torch import nn
 
 from tenshot import Model, load
 from tenshot.hardware import Hardware
+from tenshot.media import demo_pictures
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.translator import Translator
 from tenshot.storage.model_file import describe
@@ -47,7 +47,7 @@ def cyclegan_generator() -> nn.Module:
 
 def photo(width: int, height: int) -> Image.Image:
     """With grain, so that a large file is as hard to decode as a camera's."""
-    pixels = np.asarray(Image.fromarray(data.coffee()).resize((width, height)))
+    pixels = np.asarray(Image.fromarray(demo_pictures.photo("coffee")).resize((width, height)))
     grain = np.random.default_rng(0).integers(8, size=(height, width, 1), dtype=np.uint8)
     return Image.fromarray(pixels.clip(0, 247) + grain)
 

@@ -6,12 +6,12 @@ import pytest
 import torch
 from pictures import TINY_ADAPT, Dot, random_painter, scene, weights_of
 from PIL import Image
-from skimage import data as photos
 from torch import nn
 
 import tenshot
 from tenshot import TenshotError
 from tenshot.api import run
+from tenshot.media.demo_pictures import photo
 from tenshot.media.picture import to_pixels, to_tensor
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.editor import Editor
@@ -170,7 +170,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(recipe, sides, tmp_path, monk
 def test_new_pictures_are_framed_as_aligned_known_ones_are(tmp_path):
     def around_the_face(side, down=0, across=0):
         top, left = 120 + down - side // 2, 225 + across - side // 2
-        square = Image.fromarray(photos.astronaut()).crop((left, top, left + side, top + side))
+        square = Image.fromarray(photo("astronaut")).crop((left, top, left + side, top + side))
         return np.array(square.resize((96, 96)))
 
     options = {
