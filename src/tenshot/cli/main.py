@@ -320,4 +320,7 @@ def main() -> None:
         show_error(str(error))
         sys.exit(1)
     finally:
-        gc.freeze()  # spares the exit a last collection of PyTorch's many objects
+        # Spares the exit a last collection of PyTorch's many objects. Triton, which timm imports
+        # by way of torchvision, needs that collection, or it reports its own objects as leaked.
+        if "triton" not in sys.modules:
+            gc.freeze()
