@@ -25,7 +25,7 @@ class Size:
     face: tuple[int, int, int, int]  # the part of a CelebA picture: left, top, right, bottom
     main: Mapping  # the budget of `adapt` for a main result
     short: Mapping  # and for an ablation, or a base with few edits
-    cyclegan: Mapping  # settings for Figure 2's
+    cycle: Mapping  # settings for Figure 2's
 
     # Of `train`: on CelebA's attributes; on classes of expression; on views
     base_steps: int = 40_000
@@ -45,7 +45,7 @@ SIZES = {
         (25, 49, 153, 193),  # a closer crop leaves the mouth more of the 64 pixels
         main={"time": 1200},
         short={"steps": 600},
-        cyclegan={"width": 32, "critic_width": 32, "blocks": 4, "batch": 4},
+        cycle={"width": 32, "critic_width": 32, "blocks": 4, "batch": 4},
         base_steps=7000,
         class_steps=4500,
         view_steps=2500,

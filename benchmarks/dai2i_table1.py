@@ -75,18 +75,21 @@ class Table:
 
         return study.remembered(f"scores/{name}", compute)
 
-    def cyclegan(self) -> Translate:
-        """Figure 2: a plain CycleGAN's two generators as the adapter and the reconstructor."""
+    def cycle(self) -> Translate:
+        """Figure 2: two cycle-consistent generators as the adapter and the reconstructor.
+
+        The paper's are CycleGAN's. These are MT-GAN's, with no start.
+        """
         celeba, size = self.celeba, self.celeba.study.size
         cycle = celeba.study.model(
-            "cyclegan",
+            "cycle",
             tenshot.learn,
             celeba.lacking(celeba.stylised),
             celeba.lacking(celeba.photos),
             recipe="paper",
             size=size.pixels,
             config={"adversarial": "least-squares", "critic_halvings": 3, "history": 50}
-            | {"max_pictures": 2000, **size.cyclegan},
+            | {"max_pictures": 2000, **size.cycle},
             **size.short,
         )
         return lambda picture, to: cycle.translate(
@@ -144,7 +147,7 @@ def ablations(table: Table) -> None:
         name_kept = "DAI2I" if same else name
         model = table.adapted(name_kept, config=config, **short)
         models[name] = table.scores(name_kept, model.translate, ["Smiling"])
-    models["CycleGAN as both"] = table.scores("cyclegan", table.cyclegan(), ["Smiling"])
+    models["MT-GAN's generators as both"] = table.scores("cycle", table.cycle(), ["Smiling"])
     print_table(
         ["", "Smiling: ACC, %", "FID", "KID", "Mean ACC of the four, %"],
         [

@@ -14,7 +14,9 @@ from keeping import remembered, require_finished
 import tenshot
 from tenshot.media.picture import Pixels
 
-METHODS = ("CycleGAN", "StarGAN", "MT-GAN")
+# "No start" is MT-GAN's own networks and objective from random weights. It takes the place of the
+# paper's CycleGAN, whose instance norm and reflection padding it lacks.
+METHODS = ("No start", "StarGAN", "MT-GAN")
 
 # The published figures come from the authors' code, so that is what the experiments follow.
 AS_RUN = {

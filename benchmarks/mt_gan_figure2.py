@@ -11,7 +11,7 @@ from measure import print_table
 from mt_gan import Contest, mean_and_spread
 from mt_gan_tasks import fit, folder, tasks
 
-COMPARED = ("CycleGAN", "MT-GAN")
+COMPARED = ("No start", "MT-GAN")
 WINDOW = 20  # steps that are averaged for the table
 
 

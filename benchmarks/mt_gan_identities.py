@@ -28,14 +28,14 @@ POOL, TESTED = 25, 5
 FACE = 0.56  # of the side of an LFW picture
 FREE = ("Real pictures of the target", "Input", "Colour map")
 
-# The paper's top-1 and top-5 percentages, by shots
+# The paper's top-1 and top-5 percentages, by shots. Beside "No start" stand its CycleGAN's.
 PAPER_TOP_1 = {
-    "CycleGAN": {5: 11.2, 10: 19.0, 15: 26.0, 20: 31.8, 25: 35.6},
+    "No start": {5: 11.2, 10: 19.0, 15: 26.0, 20: 31.8, 25: 35.6},
     "StarGAN": {5: 4.4, 10: 10.4},
     "MT-GAN": {5: 13.1, 10: 21.1, 15: 27.6, 20: 33.0, 25: 36.0},
 }
 PAPER_TOP_5 = {
-    "CycleGAN": {5: 37.1, 10: 45.6},
+    "No start": {5: 37.1, 10: 45.6},
     "StarGAN": {5: 15.4, 10: 37.3},
     "MT-GAN": {5: 40.0, 10: 48.3},
 }
@@ -158,7 +158,7 @@ def tables(identities: Identities) -> None:
         [
             [f"{name}, top-{top}", *(cell(shots, name, top) for shots in counts)]
             for top in (1, 5)
-            for name in ("CycleGAN", "MT-GAN")
+            for name in ("No start", "MT-GAN")
         ],
     )
 

@@ -1,4 +1,4 @@
-"""What the start is worth, and what CycleGAN makes of the same pictures in ten times the time."""
+"""What the start is worth, and what `paper` does with no start in ten times the time."""
 
 import argparse
 from pathlib import Path
@@ -13,7 +13,7 @@ RUNS = {
     "start-100": ["--steps", "100"],
     "none-400": ["--steps", "400", "--init", "none"],
     "both": ["--both"],
-    "cyclegan": ["--recipe", "paper", "--init", "none", "--time", "1200"],
+    "paper-none": ["--recipe", "paper", "--init", "none", "--time", "1200"],
 }
 
 

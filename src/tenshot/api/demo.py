@@ -24,7 +24,10 @@ def demo(
     on_progress: Watcher | None = None,
     started: float | None = None,
 ) -> Path:
-    """Learn a pen-and-wash look into the folder `output`. Returns the before/after sheet's path."""
+    """Learn the look of tenshot's own pen-and-wash filter, into the folder `output`.
+
+    Returns the before/after sheet's path.
+    """
     sheet = Path(output, "before-after.jpg")
     destination = Destination(Path(output, "pen-and-wash.safetensors"))
     # Only a run that really is resumed may replace the sheet that it left when it was stopped.
@@ -44,11 +47,13 @@ def demo(
     )
     pairs = [(photo, model.translate(photo)) for photo in held_out().values()]
     rows: dict[str, list[Pixels]] = {
-        "Examples: two of the ten plain pictures, and two of the ten in the look": [
+        "Examples: two of ten plain pictures, and two of ten made by tenshot's own filter": [
             *source[:2],
             *target[2:4],
         ],
-        "Photos that it never saw, before and after": [each for pair in pairs for each in pair],
+        "Photos that it never saw, before and after the model": [
+            each for pair in pairs for each in pair
+        ],
     }
     write_picture(contact_sheet(rows, cell=288), sheet)
     return sheet
