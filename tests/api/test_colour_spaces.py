@@ -111,7 +111,9 @@ def test_hdr_gets_the_same_look_and_keeps_its_highlights_and_tags(
     tag = b"colrnclx\0\x09\0" if suffix == "avif" else b"cICP\x09"
     assert tag + bytes([transfer]) in result.read_bytes()
     made, wanted = pyvips.Image.new_from_file(result).numpy() / 64, hdr(0.8 * picture, curve)
-    assert error(made[12:], wanted[12:]) < 3 and error(made[:6, :6], wanted[:6, :6]) < 5
+    assert error(made[12:], wanted[12:]) < 3
+    # Clipped to white, it would be over 140 off. AV1's palette mode costs a flat corner up to 14.
+    assert error(made[:6, :6], wanted[:6, :6]) < 16
     assert error(read_picture(result).rgb[12:] / 257, 0.8 * picture[12:]) < 2
     assert error(np.array(Image.open(translated(path, format="jpg")))[16:], 255 - picture[16:]) < 3
 

@@ -35,6 +35,8 @@ def cameras_exif():
 def photo(path):
     if path.suffix == ".heic":
         pillow_heif.from_pillow(Image.fromarray(PICTURE)).save(path, exif=cameras_exif().tobytes())
+    elif path.suffix == ".tif":
+        Image.fromarray(PICTURE).save(path, tiffinfo=dict(cameras_exif()))
     else:
         Image.fromarray(PICTURE).save(path, exif=cameras_exif().tobytes(), dpi=(300, 150))
     assert b"SECRET" in path.read_bytes()

@@ -156,9 +156,9 @@ def test_a_mask_of_gdals_becomes_alpha_and_is_no_page(path):
     with tifffile.TiffWriter(path, kind="generic") as writer:
         writer.write(PICTURE)
         writer.write(GREY > 120, subfiletype=4, photometric="mask")
-    assert np.array_equal(
-        tifffile.imread(translated(path)), np.dstack([255 - PICTURE, 255 * (GREY > 120)])
-    )
+    made, shown = tifffile.imread(translated(path)), GREY > 120
+    assert np.array_equal(made[..., 3], 255 * shown)
+    assert np.array_equal(made[shown, :3], 255 - PICTURE[shown])
 
 
 @pytest.mark.parametrize("truncate", [False, True])

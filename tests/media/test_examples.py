@@ -72,11 +72,11 @@ def test_bars_and_borders_are_left_out(tmp_path, caplog, margins, level, size):
 
 
 def test_a_plain_backdrop_and_a_clear_sky_are_no_borders():
-    inside = np.hypot(*(np.indices((64, 64)) - 32))[..., None] < 20
-    sky = scene(0)
-    sky[:20] = 250
-    for picture in (sky, *(np.where(inside, scene(0), level) for level in (0, 255))):
-        assert np.array_equal(loaded(picture)[0], picture)
+    inside = np.hypot(*(np.indices((256, 256)) - 128))[..., None] < 80
+    sky = scene(0, 256, 256)
+    sky[:40] = 250
+    for picture in (sky, *(np.where(inside, sky, level) for level in (0, 255))):
+        assert np.array_equal(loaded(picture, 256)[0], picture)
 
 
 def test_black_frames_are_left_out():

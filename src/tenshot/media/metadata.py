@@ -79,7 +79,10 @@ class Metadata:
         """Empty if there is nothing to say. Text is UTF-8, as most programs write it."""
         exif = Image.Exif()
         for tag, value in self.text.items():
-            (exif if tag in MAIN_TAGS else exif.get_ifd(IFD.Exif))[tag] = value.encode()
+            if tag in MAIN_TAGS:
+                exif[tag] = value.encode()
+            else:
+                exif.get_ifd(IFD.Exif)[tag] = value
         if dpi := self.dpi:
             exif[Base.XResolution], exif[Base.YResolution] = dpi
             exif[Base.ResolutionUnit] = INCH
@@ -124,7 +127,11 @@ def allowed(info: Mapping[Any, Any], tags: Mapping[int, Any] | None = None) -> M
             tags = {**(tags or {}), **exif}
             tags |= exif.get_ifd(IFD.Exif)
     found |= {tag: value for tag, value in (tags or {}).items() if tag not in TAGS or _text(value)}
-    resolution = _resolution(info.get("dpi", (0, 0)), INCH) or _resolution(
+    # PNG and BMP count whole pixels a metre, in which 300 dpi is 299.9994.
+    dpi = [
+        round(each) if abs(each - round(each)) < 0.013 else each for each in info.get("dpi", (0, 0))
+    ]
+    resolution = _resolution(dpi, INCH) or _resolution(
         [found.get(Base.XResolution), found.get(Base.YResolution)],
         found.get(Base.ResolutionUnit, INCH),
     )

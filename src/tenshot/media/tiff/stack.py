@@ -130,10 +130,11 @@ def _ome(file: TiffFile, series: TiffPageSeries) -> dict[str, Any]:
         {key: value for key, value in each.items() if key.removesuffix("Unit") in _OME_CHANNEL}
         for each in _listed(pixels.get("Channel", []))
     ]
+    count = dict(zip(series.axes, series.shape, strict=True)).get("C", 1)
     return (
         {name: pixels[name] for name in names if name in pixels}
         | {name: image[name] for name in ["AcquisitionDate"] if name in image}
-        | ({"Channel": channels} if len(channels) == series.sizes.get("channel", 1) else {})
+        | ({"Channel": channels} if len(channels) == count else {})
     )
 
 

@@ -51,7 +51,7 @@ def _write_series(
     }
     if kind != "imagej":  # which reads only pages that follow each other uncompressed
         options |= _compression(first, saving, planar)
-    nearest, halves = first.encoding.no_data is not None, list[Pixels]()
+    nearest, halves = first.encoding.no_data is not None, list[list[Pixels]]()
 
     def shape(height: int, width: int) -> tuple[int, ...]:
         return *series.shape, *({"Y": height, "X": width, "S": bands}[axis] for axis in own_axes)
@@ -62,28 +62,25 @@ def _write_series(
                 samples = page.samples.whole()
                 yield np.moveaxis(samples, 2, 0) if planar else samples
                 continue
-            rows = []
+            halves.append([])
             for row in _regrouped(page.samples.parts):
-                rows += [_halved(row, nearest)] if series.levels else []
+                halves[-1] += [_halved(row, nearest)] if series.levels else []
                 yield from _tiles([row])
-            halves.extend([np.concatenate(rows)] if rows else [])
 
     described = {"imagej": series.imagej, "ome": series.ome}.get(kind, {})
     if kind == "imagej" and bands > 1:
         described = {key: value for key, value in described.items() if key not in ("LUTs", "mode")}
-    made = data()
     writer.write(
-        made,
+        data(),
         shape=shape(height, width),
         metadata=None if kind == "generic" else {"axes": series.axes + own_axes, **described},
         subifds=len(series.levels) if kind != "generic" and series.levels else None,
         **options | _tags(first),
     )
-    for _ in made:  # tifffile does not ask past the last tile, and the last half is kept after it
-        pass
+    smaller = [np.concatenate(rows) for rows in halves if rows]
     for level in series.levels:
-        halves = [_shrunk(each, *level, nearest) for each in halves]
-        tiles = _tiles(row for each in halves for row in _regrouped([each]))
+        smaller = [_shrunk(each, *level, nearest) for each in smaller]
+        tiles = _tiles(row for each in smaller for row in _regrouped([each]))
         writer.write(tiles, shape=shape(*level), metadata=None, subfiletype=1, **options)
 
 
