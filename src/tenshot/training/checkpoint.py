@@ -1,7 +1,7 @@
 """The state that lets a killed run continue."""
 
+import hashlib
 import io
-import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,8 @@ from tenshot.training.team import ALONE, Team
 
 State = Mapping[str, nn.Module | torch.optim.Optimizer]
 
+_DIGEST = hashlib.sha256().digest_size
+
 
 @dataclass(frozen=True)
 class Position:
@@ -27,7 +29,10 @@ class Position:
 
 
 class Checkpoint:
-    """A file beside the model. `identity` holds whatever a resumed run must not change."""
+    """A file beside the model. `identity` holds whatever a resumed run must not change.
+
+    It holds what `torch.save` writes and then its SHA-256, since `torch.load` checks no tensor.
+    """
 
     def __init__(
         self, path: Path, identity: Mapping[str, Any], *, resume: bool, team: Team = ALONE
@@ -35,7 +40,7 @@ class Checkpoint:
         self.path, self.identity, self.team = path, dict(identity), team
         self.start = Position()
         self._saved: dict[str, Any] = {}
-        if resume and team.leads and path.exists():
+        if resume and team.leads:
             self._read()
         # Only the leader's machine need have the file.
         self.start, self._saved = team.gathered((self.start, self._saved))[0]
@@ -55,17 +60,27 @@ class Checkpoint:
         }
         buffer = io.BytesIO()
         torch.save(content, buffer)
+        buffer.write(hashlib.sha256(buffer.getvalue()).digest())
         write_atomically(self.path, buffer.getvalue())
 
     def _read(self) -> None:
         try:
-            content = torch.load(self.path, map_location="cpu", weights_only=True)
-            identity, self._saved = content["identity"], content["state"]
-            self.start = Position(**content["position"])
-        except (OSError, RuntimeError, pickle.UnpicklingError, EOFError, LookupError) as error:
+            stored = self.path.read_bytes()
+        except FileNotFoundError:
+            return
+        except OSError as error:
             raise TenshotError(
-                f"{self.path} is damaged; pass --overwrite without --resume to start again."
+                f"Cannot read {self.path}: {error.strerror}; make it readable to resume."
             ) from error
+        saved, digest = stored[:-_DIGEST], stored[-_DIGEST:]
+        if hashlib.sha256(saved).digest() != digest:
+            raise TenshotError(
+                f"{self.path} is damaged, or from another release; "
+                "pass --overwrite without --resume to start again."
+            )
+        content = torch.load(io.BytesIO(saved), map_location="cpu", weights_only=True)
+        identity, self._saved = content["identity"], content["state"]
+        self.start = Position(**content["position"])
         if changed := [key for key, value in self.identity.items() if identity.get(key) != value]:
             raise TenshotError(
                 f"{self.path} is from a run that differs in {' and '.join(changed)}; "
