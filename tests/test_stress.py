@@ -18,12 +18,13 @@ from dying import resume_and_die
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import TINY, TINY_ADAPT, TINY_PAPER, scene, write_folder
-from safetensors.torch import load, load_file, save_file
+from safetensors.torch import load, load_file
 
 import tenshot
 from tenshot import TenshotError
 from tenshot.media.labels import read_labelled
 from tenshot.outputs import remove_partials, replacing
+from tenshot.storage.checksum import with_checksum
 
 RELEASED = Path(__file__).parent / "storage" / "released"
 SMALL = {"size": 32, "device": "cpu"}
@@ -173,13 +174,13 @@ def test_a_damaged_card_is_refused_or_works(name, data, tmp_path_factory):
     container, key = data.draw(st.sampled_from(list(places(card))))
     container[key] = data.draw(JSON)
     path = tmp_path_factory.getbasetemp() / "damaged"
-    save_file(load(content), path, {"tenshot": json.dumps(card)})
+    path.write_bytes(with_checksum(json.dumps(card), load(content)))
     try:
         tenshot.info(path)
         model = tenshot.load(path, base=torch.nn.Conv2d(3, 3, 1) if "module" in name else None)
         assert model.translate(BLACK, to=model.card.labels[:1]).shape == BLACK.shape
     except TenshotError as error:
-        assert str(path) in str(error)
+        assert str(path) in str(error) and "checksum" not in str(error)
 
 
 @settings(max_examples=int(os.environ.get("FUZZ", 300)))

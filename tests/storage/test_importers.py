@@ -1,14 +1,17 @@
 import os
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from pictures import scene
+from pictures import TINY_ADAPT, scene
 from PIL import Image
 from torch import nn
+from typer.testing import CliRunner
 
 import tenshot
 from tenshot import TenshotError
+from tenshot.cli.main import app
 
 EXACT = {"device": "cpu", "precision": "float32"}
 TO = "no-Black_Hair,Blond_Hair,no-Brown_Hair,no-Male,Young"
@@ -95,6 +98,81 @@ def test_stargans_discriminator_reads_the_labels_that_are_not_named(data, tmp_pa
     ]:
         with pytest.raises(TenshotError, match=message):
             tenshot.load(path, **options)
+
+
+@pytest.fixture
+def rafd(saved):
+    """A generator of three classes and its discriminator, which finds every picture angry."""
+    torch.manual_seed(0)
+    shapes = [(2, 6, 7, 7), (4, 2, 4, 4), (8, 4, 4, 4), *[(8, 8, 3, 3)] * 2]
+    shapes += [(8, 4, 4, 4), (4, 2, 4, 4), (3, 2, 7, 7)]
+    generator = {f"main.{n}.weight": torch.randn(shape) / 8 for n, shape in enumerate(shapes)}
+    critic = {
+        "main.0.weight": torch.zeros(1, 3, 4, 4),
+        "main.0.bias": torch.ones(1),
+        "conv1.weight": torch.zeros(1, 1, 3, 3),
+        "conv2.weight": torch.tensor([1.0, -1, -1]).view(3, 1, 1, 1).repeat(1, 1, 16, 16),
+    }
+    return saved(generator, "G.ckpt"), saved(critic, "D.ckpt")
+
+
+MOODS = "angry,happy,sad"
+
+
+@pytest.mark.parametrize("with_discriminator", [False, True])
+def test_a_class_replaces_the_pictures_own(rafd, with_discriminator, tmp_path):
+    options = EXACT | {"discriminator": rafd[1] if with_discriminator else None}
+    picture, attributes = scene(0), tenshot.load(rafd[0], labels=MOODS, **options)
+    happy = attributes.translate(picture, to="no-angry,happy,no-sad")
+    assert not np.array_equal(happy, attributes.translate(picture, to="angry,happy,no-sad"))
+
+    model = tenshot.load(rafd[0], classes=MOODS, **options)
+    model.save(tmp_path / "saved")
+    for each in (model, tenshot.load(tmp_path / "saved", **EXACT)):
+        assert np.array_equal(each.translate(picture, to="happy"), happy)
+        with pytest.raises(TenshotError, match="labels are classes"):
+            each.translate(picture, to="happy,sad")
+
+    tile, label = torch.rand(1, 3, 32, 32), torch.tensor([[0.0, 1, 0]])  # as ONNX may be given
+    whole = model.translator().whole
+    assert torch.equal(whole(tile, label), whole(tile, 2 * label - 1))
+
+
+def test_every_command_takes_classes(rafd, tmp_path, monkeypatch):
+    def run(command):
+        arguments = [*command.split(), "--classes", MOODS]
+        return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(scene(0)).save("in.png")
+    assert "exclusive: True" in run("info G.ckpt")
+    run("translate G.ckpt in.png -o out.png --to happy --device cpu --precision float32")
+    happy = tenshot.load("G.ckpt", classes=MOODS, **EXACT).translate("in.png", to="happy")
+    assert np.array_equal(Image.open("out.png"), happy)
+    for command in ("export G.ckpt", "adapt G.ckpt --known in.png --new in.png"):
+        with pytest.raises(TenshotError, match="takes the place of --labels"):
+            run(f"{command} -o out.onnx --labels {MOODS}")
+
+
+def test_an_adapted_import_keeps_its_classes(rafd, tmp_path):
+    pictures = {"known": [scene(0), scene(1)], "new": [scene(2), scene(3)]}
+    small = {"size": 32, "steps": 1, "config": TINY_ADAPT["fast"]}
+    tenshot.adapt(rafd[0], tmp_path / "adapted", classes=MOODS, **pictures, **small, **EXACT)
+    label = tenshot.load(tmp_path / "adapted").translation("happy", False, 1).label
+    assert label.tolist() == [[-1, 1, -1]]
+
+
+def test_classes_are_never_ignored(rafd, model, model_file, tmp_path):
+    pictures = {"known": [], "new": []}
+    for call, message in [
+        (partial(tenshot.load, rafd[0]), "give --classes 3 different names"),
+        (partial(tenshot.load, model_file), "drop --classes"),
+        (partial(tenshot.translate, model, tmp_path, tmp_path / "out"), "loaded already"),
+        (partial(tenshot.adapt, model, **pictures), "loaded already"),
+        (partial(tenshot.adapt, nn.Identity(), **pictures), "Only a StarGAN"),
+    ]:
+        with pytest.raises(TenshotError, match=message):
+            call(classes="a,b")
 
 
 @pytest.mark.parametrize("prefix", ["", "module.", "_orig_mod.module."])

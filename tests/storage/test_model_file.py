@@ -1,15 +1,20 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from pictures import random_painter, scene
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pictures import model_of, random_painter, scene
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 import tenshot
 from tenshot import TenshotError
-from tenshot.storage.model_file import write_model
+from tenshot.api.start import SHIPPED
+from tenshot.networks.editor import Editor
+from tenshot.storage.model_file import read_networks, write_model
 
 
 @pytest.mark.parametrize("reverse", [False, True])
@@ -45,6 +50,56 @@ def test_a_truncated_file_is_refused(model_file, tmp_path, length):
         tenshot.load(tmp_path / "cut")
 
 
+@pytest.mark.parametrize("kind", ["model", "start"])
+def test_a_file_whose_last_third_is_zeros_is_refused(kind, model_file, tmp_path):
+    path = tmp_path / kind
+    write_model(path, *read_networks(model_file if kind == "model" else SHIPPED))
+    content = path.read_bytes()
+    path.write_bytes(content[: 2 * len(content) // 3].ljust(len(content), b"\0"))
+    learn = partial(tenshot.learn, [scene(0)], [scene(1)], steps=1, size=32)
+    for call in (tenshot.info, tenshot.load, lambda path: learn(init=path)):
+        with pytest.raises(TenshotError, match=r"damaged .its checksum"):
+            call(path)
+
+
+@pytest.fixture(scope="module")
+def small_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("small") / "model"
+    model_of(Editor(32, ["Lächeln"], False, [8] * 4)).save(path)
+    return path
+
+
+@settings(max_examples=200)
+@given(data=st.data(), bit=st.integers(0, 7))
+def test_one_flipped_bit_is_refused(small_file, data, bit):
+    content = bytearray(small_file.read_bytes())
+    key, header = content.index(b"tenshot.sha256"), 8 + int.from_bytes(content[:8], "little")
+    parts = [(0, key), (key, key + 14), (key, header - 1), (header, len(content) - 1)]
+    content[data.draw(st.one_of(st.integers(*part) for part in parts))] ^= 1 << bit
+    (path := small_file.with_name("flipped")).write_bytes(content)
+    with pytest.raises(TenshotError, match="flipped"):
+        tenshot.info(path)
+
+
+def test_a_model_is_always_saved_as_the_same_bytes(small_file, tmp_path):
+    model = tenshot.load(small_file)
+    for _ in range(10):
+        model.save(tmp_path / "again", overwrite=True)
+        assert (tmp_path / "again").read_bytes() == small_file.read_bytes()
+
+
+def test_a_file_that_cannot_be_reached_is_not_called_missing(tmp_path):
+    (tmp_path / "loop").symlink_to(tmp_path / "loop")
+    for name, message in [
+        ("loop", "Too many levels of symbolic links"),
+        ("x" * 300, "File name too long"),
+        ("absent", "not a file that exists"),
+        (".", "is not a file;"),
+    ]:
+        with pytest.raises(TenshotError, match=message):
+            tenshot.load(tmp_path / name)
+
+
 def painter(**settings):
     settings = {"size": 64, "widths": [8, 8, 16, 16], "regions": 3} | settings
     return {"architecture": {"name": "painter", "version": 1, "settings": settings}}
@@ -66,6 +121,7 @@ def painter(**settings):
 def test_a_wrong_card_is_refused(model_file, tmp_path, change, message):
     with safe_open(model_file, "pt") as file:
         card = json.loads(file.metadata()["tenshot"])
+    # With no checksum, as in a released file, so that only the card can be at fault.
     metadata = {"tenshot": json.dumps(card | change)} if change else None
     save_file(load_file(model_file), tmp_path / "model", metadata)
     with pytest.raises(TenshotError, match=message):

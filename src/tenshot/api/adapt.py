@@ -25,6 +25,7 @@ from tenshot.networks.stored import weights_digest
 from tenshot.networks.wrapped import Wrapped
 from tenshot.progress import Watcher
 from tenshot.storage.card import Training
+from tenshot.storage.importers import StarGanOptions
 from tenshot.storage.model_file import describe
 from tenshot.training.config import Config
 from tenshot.training.seeding import seeded
@@ -41,6 +42,7 @@ def adapt(
     new: Pictures | Sequence[Pictures],
     alpha: float | None = None,
     labels: str | Sequence[str] | None = None,
+    classes: str | Sequence[str] | None = None,
     discriminator: Location | None = None,
     size: int | None = None,
     recipe: str = "fast",
@@ -60,11 +62,11 @@ def adapt(
     `base` is a model, a file that `load` opens, or a differentiable `nn.Module` that maps
     (N, 3, H, W) from -1 to 1 to the same; it is left as it is. `known` holds unedited pictures of
     the base's own kind. `new` is one set of pictures, or a list of sets, one for each kind. `alpha`
-    scales the edit. `size` is the base's unless given. `labels` and `discriminator` are as in
-    `load`; a module with `labels` is also given (N, labels), of 1 for on, -1 for off and 0.
+    scales the edit. `size` is the base's unless given. `labels`, `classes` and `discriminator` are
+    as in `load`; a module with `labels` is also given (N, labels), of 1 for on, -1 for off and 0.
     The other arguments are as in `learn`.
     """
-    frozen = as_base(base, labels, discriminator)
+    frozen = as_base(base, StarGanOptions(labels, classes, discriminator))
     if size is None and frozen.size is not None and frozen.size not in ADAPTED_SIZES:
         raise TenshotError(
             f"The base works at {frozen.size} px, over the {ADAPTED_SIZES[-1]} that can be "
@@ -99,7 +101,11 @@ def adapt(
     files, counts = files_among([*chain(*sets)]), list(map(len, sets))
     run.check(files, base, discriminator)
     run.prepare(
-        {"BASE": weights_digest(frozen), "pictures": [names_digest(files), *counts]},
+        {
+            "BASE": weights_digest(frozen),
+            "--classes": frozen.exclusive,
+            "pictures": [names_digest(files), *counts],
+        },
         downloads_of(run.recipe),
         f"Adapting from {counts[0]} known to {' and '.join(map(str, counts[1:]))} new pictures "
         f"at {run.size} px",

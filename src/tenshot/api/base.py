@@ -1,35 +1,38 @@
 """From what a caller gives as `adapt`'s base to a translator."""
 
 import copy
-from collections.abc import Sequence
 
 import torch
 from torch import nn
 
 from tenshot.adaptation.edits import edit_labels
-from tenshot.api.model import Model, load
+from tenshot.api.model import Model, opened
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
 from tenshot.media.values import Location
 from tenshot.names import separated
 from tenshot.networks.translator import Translator
 from tenshot.networks.wrapped import Wrapped
+from tenshot.storage.importers import NO_OPTIONS, StarGanOptions
 
 Base = Model | nn.Module | Location
 
 
-def as_base(
-    base: Base, labels: str | Sequence[str] | None, discriminator: Location | None
-) -> Translator:
+def as_base(base: Base, options: StarGanOptions) -> Translator:
     """A copy, so that the caller's own is never moved, frozen or changed."""
     if not isinstance(base, Model | nn.Module):
-        return load(base, labels=labels, discriminator=discriminator, device="cpu").translator()
+        return opened(base, options, "cpu", "auto")[0].translator()
     module = base.translator() if isinstance(base, Model) else base
-    if discriminator is not None or (labels is not None and isinstance(module, Translator)):
-        raise TenshotError("This base is loaded already; give labels and discriminator to load.")
+    own = isinstance(module, Translator)
+    if options.discriminator is not None or (own and options != NO_OPTIONS):
+        raise TenshotError(
+            "This base is loaded already; give labels, classes and discriminator to load."
+        )
     if isinstance(module, Translator):
         return copy.deepcopy(module)
-    return Wrapped(() if labels is None else separated(labels), module)
+    if options.classes is not None:
+        raise TenshotError("Only a StarGAN checkpoint takes classes; give a module labels.")
+    return Wrapped(() if options.labels is None else separated(options.labels), module)
 
 
 def check_module(base: Wrapped, side: int, hardware: Hardware) -> None:

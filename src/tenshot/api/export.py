@@ -16,6 +16,7 @@ from tenshot.inference.translation import Translation
 from tenshot.media.domain import Domain
 from tenshot.media.values import Location
 from tenshot.outputs import check_outputs, remove_partials, replacing
+from tenshot.storage.importers import StarGanOptions
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ def export(
     *,
     reverse: bool = False,
     labels: str | Sequence[str] | None = None,
+    classes: str | Sequence[str] | None = None,
     discriminator: Location | None = None,
     overwrite: bool = False,
 ) -> Path:
@@ -39,7 +41,8 @@ def export(
     from tenshot.inference.export import TOLERANCE, largest_difference, write_onnx
 
     path = Path(output)
-    model, model_files = opened(model, labels, discriminator, "cpu", "float32")
+    foreign = StarGanOptions(labels, classes, discriminator)
+    model, model_files = opened(model, foreign, "cpu", "float32")
     translation = _on_the_cpu(model, reverse)
     check_outputs([path], overwrite=overwrite, inputs=model_files)
     remove_partials([path])

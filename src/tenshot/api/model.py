@@ -18,10 +18,10 @@ from tenshot.media.picture import UINT8, Picture, Pixels, at_depth
 from tenshot.media.reading import read_header, resize_picture
 from tenshot.media.values import Location, PictureLike, as_picture, like
 from tenshot.media.writing import to_pil
-from tenshot.names import separated
 from tenshot.networks.translator import Translator
 from tenshot.outputs import check_outputs
 from tenshot.storage.card import Card
+from tenshot.storage.importers import StarGanOptions
 from tenshot.storage.model_file import read_model, read_networks, write_model
 
 _PREVIEW_SIDE = 1024
@@ -124,6 +124,7 @@ def load(
     path: Location,
     *,
     labels: str | Sequence[str] | None = None,
+    classes: str | Sequence[str] | None = None,
     discriminator: Location | None = None,
     base: nn.Module | None = None,
     device: str = "auto",
@@ -132,46 +133,36 @@ def load(
     """Open a model file, or a generator that CycleGAN, CUT or StarGAN saved.
 
     It runs no code and downloads nothing. For StarGAN, `labels` names the labels in their order,
-    and `discriminator` reads those that `to` leaves out. A model that was adapted from an
-    `nn.Module` needs one of the same class as `base`; the weights come from the file.
+    or `classes` does if each picture has only one; `discriminator` reads those that `to` leaves
+    out. A model that was adapted from an `nn.Module` needs one of the same class as `base`; the
+    weights come from the file.
     """
-    networks = read_model(Path(path), *_stargan_options(labels, discriminator), base)
+    networks = read_model(Path(path), StarGanOptions(labels, classes, discriminator), base)
     return Model(*networks, Hardware.choose(device, precision))
 
 
 def opened(
-    model: Model | Location,
-    labels: str | Sequence[str] | None,
-    discriminator: Location | None,
-    device: str,
-    precision: str,
+    model: Model | Location, options: StarGanOptions, device: str, precision: str
 ) -> tuple[Model, list[Path]]:
     """The model, and the files that it came from, which no output may replace."""
     if isinstance(model, Model):
+        if options.classes is not None:
+            raise TenshotError("This model is loaded already; give classes to load.")
         return model, []
-    files = [Path(each) for each in (model, discriminator) if each is not None]
-    options = {"device": device, "precision": precision}
-    return load(model, labels=labels, discriminator=discriminator, base=None, **options), files
+    files = [Path(each) for each in (model, options.discriminator) if each is not None]
+    return load(model, **vars(options), device=device, precision=precision), files
 
 
 def info(
     path: Location,
     *,
     labels: str | Sequence[str] | None = None,
+    classes: str | Sequence[str] | None = None,
     discriminator: Location | None = None,
 ) -> dict[str, Any]:
     """What a model or a start holds, as JSON values. A damaged file raises."""
-    card, forward, _ = read_networks(Path(path), *_stargan_options(labels, discriminator))
+    card, forward, _ = read_networks(Path(path), StarGanOptions(labels, classes, discriminator))
     return card.model_dump(mode="json") | {
         "parameters": sum(weight.numel() for weight in forward.parameters()),
         "bytes": Path(path).stat().st_size,
     }
-
-
-def _stargan_options(
-    labels: str | Sequence[str] | None, discriminator: Location | None
-) -> tuple[list[str] | None, Path | None]:
-    return (
-        None if labels is None else separated(labels),
-        None if discriminator is None else Path(discriminator),
-    )

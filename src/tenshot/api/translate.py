@@ -26,6 +26,7 @@ from tenshot.media.values import Location
 from tenshot.networks.stored import weights_digest
 from tenshot.outputs import check_outputs, remove_partials, replacing
 from tenshot.progress import Progress, Watcher
+from tenshot.storage.importers import StarGanOptions
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def translate(
     strength: float = 1.0,
     format: str | None = None,
     labels: str | Sequence[str] | None = None,
+    classes: str | Sequence[str] | None = None,
     discriminator: Location | None = None,
     overwrite: bool = False,
     device: str = "auto",
@@ -57,15 +59,16 @@ def translate(
 
     Names, sizes and formats are kept. For one input file, `output` may be a file name. A file that
     cannot be read is listed in the result, and the rest are done. Outputs that this model, these
-    options and the same input made before are skipped. `labels`, `discriminator`, `device` and
-    `precision` go to `load`, for a model given by its path.
+    options and the same input made before are skipped. `labels`, `classes`, `discriminator`,
+    `device` and `precision` go to `load`, for a model given by its path.
     """
     check_strength(strength)
     places = [
         Path(each) for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
     ]
     folder, suffix = Path(output), suffix_for(format)
-    model, model_files = opened(model, labels, discriminator, device, precision)
+    foreign = StarGanOptions(labels, classes, discriminator)
+    model, model_files = opened(model, foreign, device, precision)
     translation = model.translation(to, reverse, strength)
 
     if names_a_file(folder):

@@ -142,6 +142,7 @@ def adapt(
     output: options.Output,
     alpha: Annotated[float | None, Option(metavar="X", help="Scales the edit.")] = None,
     labels: options.Labels = None,
+    classes: options.Classes = None,
     discriminator: options.Discriminator = None,
     size: options.Size = None,
     recipe: options.Recipe = "fast",
@@ -185,6 +186,7 @@ def translate(
     strength: Annotated[float, Option(help="From 0, the input, to 1, the whole effect.")] = 1.0,
     format: Annotated[str | None, Option(metavar="EXT", help="Write this format.")] = None,
     labels: options.Labels = None,
+    classes: options.Classes = None,
     discriminator: options.Discriminator = None,
     overwrite: options.Overwrite = False,
     device: options.Device = "auto",
@@ -201,6 +203,7 @@ def translate(
             strength=strength,
             format=format,
             labels=labels,
+            classes=classes,
             discriminator=discriminator,
             overwrite=overwrite,
             device=device,
@@ -263,11 +266,12 @@ def export(
     output: options.Output,
     reverse: options.Reverse = False,
     labels: options.Labels = None,
+    classes: options.Classes = None,
     discriminator: options.Discriminator = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write a model as one ONNX file for any height and width, and check it."""
-    foreign: dict[str, Any] = {"labels": labels, "discriminator": discriminator}
+    foreign: dict[str, Any] = {"labels": labels, "classes": classes, "discriminator": discriminator}
     print(tenshot.export(model, output, reverse=reverse, overwrite=overwrite, **foreign))
 
 
@@ -292,10 +296,11 @@ def info(
     model: options.ModelFile,
     as_json: options.Json = False,
     labels: options.Labels = None,
+    classes: options.Classes = None,
     discriminator: options.Discriminator = None,
 ) -> None:
     """Say what a model file holds and how it was made."""
-    facts = tenshot.info(model, labels=labels, discriminator=discriminator)
+    facts = tenshot.info(model, labels=labels, classes=classes, discriminator=discriminator)
     print(json.dumps(facts, indent=2) if as_json else "\n".join(_outline(facts)))
 
 

@@ -11,6 +11,9 @@ ModelFile = Annotated[
 Labels = Annotated[
     str | None, Option(metavar="A,B,...", help="A StarGAN checkpoint's label names.")
 ]
+Classes = Annotated[
+    str | None, Option(metavar="A,B,...", help="In place of --labels, if a picture has only one.")
+]
 Discriminator = Annotated[
     Path | None, Option(metavar="FILE", help="A StarGAN checkpoint's other half.")
 ]

@@ -28,14 +28,14 @@ def label_for(translator: Translator, to: To) -> Tensor | None:
         if label[0, index] == (1 if off else -1):
             raise TenshotError(f"--to turns {names[index]} both on and off; give one.")
         label[0, index] = -1 if off else 1
+    if translator.exclusive:
+        if label.sum() > 1:
+            raise TenshotError(f"This model's labels are classes; give one of {', '.join(names)}.")
+        return 2 * label - 1
     if translator.needs_every_label and not label.all():
         missing = ", ".join(name for name, value in zip(names, label[0], strict=True) if not value)
         raise TenshotError(
-            f"This StarGAN needs every label; also turn {missing} on or off in --to, "
-            "or give its --discriminator to read them from each picture."
+            f"This StarGAN needs every label; also turn {missing} on or off in --to, or give its "
+            "--discriminator to read them from each picture, or --classes if they are classes."
         )
-    if not translator.exclusive:
-        return label
-    if label.sum() > 1:
-        raise TenshotError(f"This model's labels are classes; give one of {', '.join(names)}.")
-    return 2 * label - 1
+    return label

@@ -96,6 +96,8 @@ class StarGan(Labelled):
         self, tile: Tensor, context: Context, origin: Origin = (0, 0), label: Tensor | None = None
     ) -> Tensor:
         (present,) = context
+        if self.exclusive and label is not None:  # a class that is named replaces the picture's own
+            present = torch.where(label.amax(1, keepdim=True) > 0, -1, present)
         return self.edit(tile, present if label is None else label + (1 - label.abs()) * present)
 
     def edit(self, pictures: Tensor, label: Tensor) -> Tensor:

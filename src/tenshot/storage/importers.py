@@ -3,12 +3,15 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from tenshot.errors import TenshotError
+from tenshot.media.values import Location
+from tenshot.names import separated
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.resnet import ResnetGenerator
 from tenshot.networks.stargan import StarGan
@@ -31,18 +34,32 @@ _OTHER_NETWORKS = {
 }
 
 
-def import_translator(
-    path: Path, labels: Sequence[str] | None, discriminator: Path | None
-) -> Translator:
+@dataclass(frozen=True)
+class StarGanOptions:
+    """What a StarGAN generator's file does not say, as the caller gave it."""
+
+    labels: str | Sequence[str] | None = None
+    classes: str | Sequence[str] | None = None
+    discriminator: Location | None = None
+
+    def refuse_for(self, path: Path) -> None:
+        if given := [f"--{name}" for name, value in vars(self).items() if value is not None]:
+            raise TenshotError(f"{path} is not a StarGAN checkpoint; drop {' and '.join(given)}.")
+
+
+NO_OPTIONS = StarGanOptions()
+
+
+def import_translator(path: Path, options: StarGanOptions) -> Translator:
     weights = read_checkpoint(path)
     for key, what in _OTHER_NETWORKS.items():
         if key in weights:
             raise TenshotError(f"{path} is {what}.")
     if "main.0.weight" in weights:
-        return _stargan(weights, path, labels, discriminator).eval().requires_grad_(False)
+        return _stargan(weights, path, options).eval().requires_grad_(False)
     if "model.1.weight" not in weights:
         raise TenshotError(f"{path} is not a generator of CycleGAN, CUT or StarGAN; give one.")
-    refuse_stargan_options(path, labels, discriminator)
+    options.refuse_for(path)
     with _fitting(path, weights):
         width, inputs = weights["model.1.weight"].shape[:2]
         outputs = len(weights[f"{_convolutions(weights)[-1]}.weight"])
@@ -55,19 +72,11 @@ def import_translator(
     return translator.eval().requires_grad_(False)
 
 
-def refuse_stargan_options(path: Path, labels: object, discriminator: object) -> None:
-    if labels is not None or discriminator is not None:
-        raise TenshotError(
-            f"{path} is not a StarGAN checkpoint; drop --labels and --discriminator."
-        )
-
-
-def _stargan(
-    weights: Weights, path: Path, labels: Sequence[str] | None, discriminator: Path | None
-) -> StarGan:
+def _stargan(weights: Weights, path: Path, options: StarGanOptions) -> StarGan:
     with _fitting(path, weights):
         width, inputs = weights["main.0.weight"].shape[:2]
-    labels = _label_names(inputs - 3, labels, path)
+    labels, exclusive = _label_names(inputs - 3, options, path), options.classes is not None
+    discriminator = None if options.discriminator is None else Path(options.discriminator)
     size, critic, critic_sizes = _PUBLISHED_SIZE, {}, (0, 0)
     if discriminator:
         critic = read_checkpoint(discriminator)
@@ -81,7 +90,7 @@ def _stargan(
             halvings = len(_convolutions(critic)) - 2
             size, critic_sizes = head.shape[2] << halvings, (len(critic["main.0.bias"]), halvings)
     with _fitting(path, weights):
-        translator = StarGan(size, labels, False, width, _blocks(weights), *critic_sizes)
+        translator = StarGan(size, labels, exclusive, width, _blocks(weights), *critic_sizes)
         _fill(translator.generator, weights)
     if discriminator and translator.critic:
         with _fitting(discriminator, critic):
@@ -93,15 +102,25 @@ def _stargan(
     return translator
 
 
-def _label_names(count: int, given: Sequence[str] | None, path: Path) -> Sequence[str]:
+def _label_names(count: int, options: StarGanOptions, path: Path) -> Sequence[str]:
+    if options.labels is not None and options.classes is not None:
+        raise TenshotError("--classes takes the place of --labels; give one of them.")
+    option, given = (
+        ("--labels", options.labels) if options.classes is None else ("--classes", options.classes)
+    )
     if given is None:
         published = count == len(_PUBLISHED_LABELS)
         names = _PUBLISHED_LABELS if published else [str(index + 1) for index in range(count)]
-        log.warning("Calling its labels %s; --labels gives other names.", ", ".join(names))
+        log.warning(
+            "Calling its labels %s; --labels gives other names, and --classes does if each "
+            "picture has only one.",
+            ", ".join(names),
+        )
         return names
-    if len(given) != count or len(set(given) - {""}) != count:
-        raise TenshotError(f"{path} has {count} labels; give --labels {count} different names.")
-    return given
+    names = separated(given)
+    if len(names) != count or len(set(names) - {""}) != count:
+        raise TenshotError(f"{path} has {count} labels; give {option} {count} different names.")
+    return names
 
 
 def _convolutions(weights: Weights) -> list[str]:

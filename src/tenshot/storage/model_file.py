@@ -7,7 +7,6 @@ from pathlib import Path
 import torch
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
 from torch import Tensor, nn
 
 from tenshot import __version__
@@ -26,7 +25,8 @@ from tenshot.networks.wrapped import Wrapped
 from tenshot.outputs import write_atomically
 from tenshot.storage.card import FORMAT_VERSION, Architecture, Card, Preprocessing, Training
 from tenshot.storage.checkpoints import is_checkpoint
-from tenshot.storage.importers import import_translator, refuse_stargan_options
+from tenshot.storage.checksum import CARD, is_intact, with_checksum
+from tenshot.storage.importers import NO_OPTIONS, StarGanOptions, import_translator
 
 _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
     (kind.architecture, kind.version): kind
@@ -43,7 +43,6 @@ _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
         ResnetPlayers,
     )
 }
-_CARD = "tenshot"
 
 
 def describe(
@@ -74,16 +73,13 @@ def write_model(path: Path, card: Card, forward: Stored, reverse: Stored | None)
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise TenshotError(f"The model has non-finite weights, so {path} was not written; retrain.")
     compact = {name: _compact(tensor) for name, tensor in tensors.items()}
-    write_atomically(path, save(compact, {_CARD: card.model_dump_json()}))
+    write_atomically(path, with_checksum(card.model_dump_json(), compact))
 
 
 def read_model(
-    path: Path,
-    labels: Sequence[str] | None = None,
-    discriminator: Path | None = None,
-    module: nn.Module | None = None,
+    path: Path, options: StarGanOptions = NO_OPTIONS, module: nn.Module | None = None
 ) -> tuple[Card, Translator, Translator | None]:
-    card, forward, reverse = read_networks(path, labels, discriminator, module)
+    card, forward, reverse = read_networks(path, options, module)
     if not isinstance(forward, Translator):
         raise TenshotError(f"{path} is a start, which cannot translate; give it to learn --init.")
     wraps = any(isinstance(each, Wrapped) for each in forward.modules())
@@ -99,30 +95,25 @@ def read_model(
 
 
 def read_networks(
-    path: Path,
-    labels: Sequence[str] | None = None,
-    discriminator: Path | None = None,
-    module: nn.Module | None = None,
+    path: Path, options: StarGanOptions = NO_OPTIONS, module: nn.Module | None = None
 ) -> tuple[Card, Stored, Stored | None]:
-    """A model, a start, or a checkpoint. `labels` and `discriminator` are for StarGAN's.
-
-    `module` is the code of a `Wrapped` base.
-    """
-    if not path.is_file():
-        raise TenshotError(f"{path} is not a file; give a model that tenshot wrote.")
+    """A model, a start, or a checkpoint. `module` is the code of a `Wrapped` base."""
     if is_checkpoint(path):
-        imported = import_translator(path, labels, discriminator)
+        imported = import_translator(path, options)
         return describe(imported, None, None), imported, None
-    refuse_stargan_options(path, labels, discriminator)
+    options.refuse_for(path)
     try:
         with safe_open(path, "pt") as file:
-            card = _card((file.metadata() or {}).get(_CARD), path)
+            metadata = file.metadata() or {}
+            card = _card(metadata.get(CARD), path)
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, OSError) as error:
         raise TenshotError(
             f"{path} is truncated or is not a model file ({error}); "
             "copy it again, or give a .safetensors file that tenshot wrote."
         ) from error
+    if not is_intact(metadata, tensors):
+        raise _damaged(path, "its checksum does not match")
     weights = _under("forward.", tensors)
     forward = _build(card.architecture, weights, path, module)
     if (card.size, card.labels) != (forward.size, forward.labels):
