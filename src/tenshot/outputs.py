@@ -1,17 +1,27 @@
 """Writing files without losing any."""
 
+import errno
 import hashlib
+import logging
 import os
-import tempfile
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from time import sleep
 
 import psutil
 
 from tenshot.errors import TenshotError
+
+log = logging.getLogger(__name__)
+
+_RENAME_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)  # seconds
+
+
+class _BlockedError(TenshotError):
+    """A file was written, but could not be given its name."""
 
 
 def check_outputs(paths: Iterable[Path], *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
@@ -19,33 +29,53 @@ def check_outputs(paths: Iterable[Path], *, overwrite: bool, inputs: Iterable[Pa
     protected = {_identity(path) for path in inputs if path.exists()}
     folders: dict[Path, Path] = {}
     for path in paths:
-        with explained_writing(path):
+        if is_taken(path):
             if path.is_dir():
                 raise TenshotError(f"{path} is a folder; give the output a file name.")
-            if path.exists():
-                if _identity(path) in protected:
-                    raise TenshotError(f"{path} is also an input; choose another output.")
-                if not overwrite:
-                    raise TenshotError(f"{path} exists; choose another output or pass --overwrite.")
-            folders[next(parent for parent in path.absolute().parents if parent.exists())] = path
+            if path.exists() and _identity(path) in protected:
+                raise TenshotError(f"{path} is also an input; choose another output.")
+            if not overwrite:
+                raise TenshotError(f"{path} exists; choose another output or pass --overwrite.")
+        folders[_nearest_folder(path)] = path
     for folder, path in folders.items():
-        with explained_writing(path), tempfile.TemporaryFile(dir=folder):
-            pass
+        # Not `TemporaryFile`, which on Windows tries name after name in a forbidden folder.
+        with explained_writing(path):
+            (probe := folder / _partial_name(path)).touch(exist_ok=False)
+        with suppress(OSError):  # an antivirus may hold it
+            probe.unlink()
+
+
+def is_taken(path: Path) -> bool:
+    """Whether anything has this name. `Path.exists` also says no to one that cannot be used."""
+    with explained_writing(path), suppress(FileNotFoundError):
+        path.lstat()
+        return True
+    return False
 
 
 @contextmanager
 def replacing(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
     """Gives a hidden file to write, which then becomes `path`. So that is never half written."""
-    partial = path.with_name(f".{_tag(path)}.{os.getpid()}.{uuid.uuid4().hex}.partial")
+    partial = path.with_name(_partial_name(path))
     with explained_writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield partial
-            if not overwrite and path.exists():
+            if not overwrite and is_taken(path):
                 raise TenshotError(f"{path} was made meanwhile by something else, and is kept.")
-            partial.replace(path)
+            _rename(partial, path)
         finally:
-            partial.unlink(missing_ok=True)
+            with suppress(OSError):  # which would hide why the writing failed
+                partial.unlink()
+
+
+@contextmanager
+def skipped_if_blocked() -> Iterator[None]:
+    """For a file that a long job can do without. A full disk still ends the job."""
+    try:
+        yield
+    except _BlockedError as error:
+        log.warning("%s Going on without it.", error)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -71,10 +101,40 @@ def explained_writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        long = error.errno == errno.ENAMETOOLONG
+        remedy = "a shorter name" if long else "a place that is writable and has room"
         raise TenshotError(
-            f"Cannot write {path}: {error.strerror or error}; "
-            "choose a place that is writable and has room."
+            f"Cannot write {path}: {error.strerror or error}; choose {remedy}."
         ) from error
+
+
+def _nearest_folder(path: Path) -> Path:
+    """The deepest that exists above `path`. The names below it must be ones that it can hold."""
+    whole = path.absolute()
+    folder = next(filter(is_taken, whole.parents), Path(whole.anchor))
+    for name in whole.relative_to(folder).parts:  # the system judges no name in an absent folder
+        with explained_writing(path), suppress(FileNotFoundError):
+            (folder / name).lstat()
+    return folder
+
+
+def _rename(partial: Path, path: Path) -> None:
+    """On Windows, it fails while an antivirus, an indexer or a viewer has either file open."""
+    for pause in (*_RENAME_PAUSES, None):
+        try:
+            partial.replace(path)
+            return
+        except PermissionError as error:
+            if pause is None:
+                raise _BlockedError(
+                    f"Cannot write {path}: {error.strerror}; "
+                    "close any program that has it open, or check its permissions."
+                ) from error
+            sleep(pause)
+
+
+def _partial_name(path: Path) -> str:
+    return f".{_tag(path)}.{os.getpid()}.{uuid.uuid4().hex}.partial"
 
 
 def _is_running(process: str) -> bool:
