@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from tenshot.hardware import laid_out
+
 
 class ColourMap(nn.Module):
     """The affine map that moves colours least while matching their mean and covariance."""
@@ -32,7 +34,7 @@ class ColourMap(nn.Module):
         # bfloat16 holds fewer levels than an 8-bit picture, and would leave bands in a sky.
         with torch.autocast(pictures.device.type, enabled=False):
             colours = pictures.movedim(1, -1) @ self.matrix.T + self.offset
-        return colours.movedim(-1, 1).clamp(-1, 1)
+        return laid_out(colours.movedim(-1, 1)).clamp(-1, 1)
 
 
 def _moments(pictures: Iterable[Tensor]) -> tuple[Tensor, Tensor]:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from tenshot.hardware import laid_out
 from tenshot.networks.pretrained import DINOV2, INCEPTION, RESNET18, VGG16, Weights
 from tenshot.networks.resize import resize
 
@@ -63,7 +64,7 @@ class VggFeatures(nn.Module):
         self.dtype = dtype
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
-        features = [self.scale(pictures).to(self.dtype, memory_format=torch.channels_last)]
+        features = [laid_out(self.scale(pictures).to(self.dtype))]
         for stage in self.stages:
             features.append(stage(features[-1]))
         return features[1:]
@@ -102,10 +103,7 @@ class Resnet18Features(nn.Module):
         self.stages = nn.ModuleList([stem, network.layer2, network.layer3]).to(dtype)
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
-        hidden, features = (
-            self.scale(pictures).to(self.dtype, memory_format=torch.channels_last),
-            [],
-        )
+        hidden, features = laid_out(self.scale(pictures).to(self.dtype)), []
         for stage, size in zip(self.stages, _RESNET18_SIZES, strict=True):
             hidden = stage(hidden)
             features.append(hidden / size)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tenshot.hardware import laid_out
 from tenshot.networks.backbone import Backbone
 from tenshot.networks.resize import keys_kernel
 
@@ -75,9 +76,7 @@ def cut_out(pictures: Tensor, frames: Tensor, side: int) -> Tensor:
             _bicubic(frames[:, [axis]] + frames[:, 2:] * along, extent, frames[:, 2:] / side)
             for axis, extent in enumerate(pictures.shape[2:])
         )
-        return (
-            (down @ pictures @ across.mT).clamp(-1, 1).contiguous(memory_format=torch.channels_last)
-        )
+        return laid_out((down @ pictures @ across.mT).clamp(-1, 1))
 
 
 def pasted(change: Tensor, frames: Tensor, pictures: Tensor) -> Tensor:

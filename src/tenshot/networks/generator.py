@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tenshot.hardware import laid_out
+
 _FULL_WIDTH = 16
 
 
@@ -50,7 +52,7 @@ class Generator(nn.Module):
 
     def forward(self, pictures: Tensor, regions: Tensor, noise: Tensor) -> Tensor:
         """`pictures` (N, 3, H, W), `regions` (N, K, H/2, W/2), `noise` (N, C, H, W)."""
-        inputs = torch.cat([pictures, noise], dim=1).contiguous(memory_format=torch.channels_last)
+        inputs = laid_out(torch.cat([pictures, noise], dim=1))
         hidden = F.leaky_relu(self.stem(inputs), 0.2)
         inputs, regions = inputs.to(hidden.dtype), regions.to(hidden.dtype)  # as autocast chose
         skips = []
@@ -68,7 +70,7 @@ class Generator(nn.Module):
         """With no noise, and one (N, K) in place of the regions at every pixel."""
         height, width = pictures.shape[2:]
         planes = code[:, :, None, None].expand(-1, -1, height // 2, width // 2)
-        planes = planes.contiguous(memory_format=torch.channels_last)
+        planes = laid_out(planes)
         return self(pictures, planes, pictures[:, :0]).to(pictures.dtype)
 
 
@@ -85,7 +87,7 @@ class _Block(nn.Module):
         # Over the channels of each pixel alone, which keeps the block local.
         normal = F.layer_norm(features.movedim(1, -1), [features.shape[1]]).movedim(-1, 1)
         gain, bias = self.modulate(regions).chunk(2, dim=1)
-        hidden = self.first(torch.addcmul(bias, normal, 1 + gain))
+        hidden = self.first(torch.addcmul(bias, laid_out(normal), 1 + gain))
         return features + self.second(F.leaky_relu(hidden, 0.2))
 
 

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tenshot.hardware import laid_out
 from tenshot.networks.backbone import Backbone
 from tenshot.networks.resize import resize
 
@@ -30,7 +31,7 @@ class RegionHead(nn.Module):
 def regions_at(maps: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
     """Sample region maps on a grid whose positions run from 0 to 1 across the whole picture."""
     down, across = _interpolation(rows, maps.shape[2]), _interpolation(columns, maps.shape[3])
-    return (down @ maps @ across.T).contiguous(memory_format=torch.channels_last)
+    return laid_out(down @ maps @ across.T)
 
 
 def _snapped_to_edges(maps: Tensor, square: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tenshot.hardware import laid_out
 from tenshot.networks.labelled import Labelled
 from tenshot.networks.resize import central_square
 from tenshot.networks.resnet import MAX_RESNET_WIDTH, ResnetGenerator
@@ -101,4 +102,4 @@ class StarGan(Labelled):
     def edit(self, pictures: Tensor, label: Tensor) -> Tensor:
         planes = ((label + 1) / 2)[:, :, None, None].expand(-1, -1, *pictures.shape[2:])
         inputs = torch.cat([pictures, planes], dim=1)
-        return self.generator(inputs.contiguous(memory_format=torch.channels_last))
+        return self.generator(laid_out(inputs))

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from tenshot.hardware import laid_out
 from tenshot.networks.resize import resize
 
 
@@ -39,4 +40,4 @@ def jittered(pictures: Tensor, jitters: Tensor) -> Tensor:
     with torch.autocast(pictures.device.type, enabled=False):
         colours = pictures.movedim(1, -1).flatten(1, 2)
         colours = torch.baddbmm(jitters[:, None, :, 3], colours, jitters[:, :, :3].mT)
-    return colours.unflatten(1, pictures.shape[2:]).movedim(-1, 1)
+    return laid_out(colours.unflatten(1, pictures.shape[2:]).movedim(-1, 1))

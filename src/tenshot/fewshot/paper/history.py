@@ -4,6 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tenshot.hardware import laid_out
+
 
 class History(nn.Module):
     """Once it is full, half of the fakes that a critic sees are older ones."""
@@ -32,4 +34,4 @@ class History(nn.Module):
             [len(self.pictures), len(fakes)]
         )
         self.pictures.copy_(kept)
-        return shown.contiguous(memory_format=torch.channels_last)
+        return laid_out(shown)
