@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, SupportsFloat
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class Progress:
     # sheet of the model as it is now, and must be called before the watcher returns.
     stop: Callable[[], None] | None = field(default=None, compare=False)
     sheet: Callable[[], Image] | None = field(default=None, compare=False)
+    # Where a trainer saves its model if this step is the last.
+    output: Path | None = field(default=None, compare=False)
 
 
 Watcher = Callable[[Progress], None]

@@ -9,8 +9,8 @@ from tenshot.media.sheet import contact_sheet
 from tenshot.media.values import Location
 from tenshot.media.writing import write_picture
 from tenshot.outputs import check_outputs
-from tenshot.progress import Watcher
-from tenshot.training.destination import Destination
+from tenshot.progress import Progress, Watcher
+from tenshot.training.destination import Destination, sheet_of
 
 
 def demo(
@@ -24,11 +24,24 @@ def demo(
     on_progress: Watcher | None = None,
     started: float | None = None,
 ) -> Path:
-    """Learn a pen-and-wash look into the folder `output`. Returns the before/after sheet's path."""
+    """Learn a pen-and-wash look into the folder `output`. Returns the before/after sheet's path.
+
+    A run that is stopped beside a finished one keeps that one's sheet, and returns its own.
+    """
     sheet = Path(output, "before-after.jpg")
-    destination = Destination(Path(output, "pen-and-wash.safetensors"))
+    destination = Destination(Path(output, "pen-and-wash.safetensors"), "demo")
+    if resume:
+        destination.refuse_if_finished(overwrite)
     # Only a run that really is resumed may replace the sheet that it left when it was stopped.
     check_outputs([sheet], overwrite=overwrite or (resume and destination.checkpoint.exists()))
+    saved: Path | None = None
+
+    def watch(progress: Progress) -> None:
+        nonlocal saved
+        saved = progress.output
+        if on_progress:
+            on_progress(progress)
+
     source, target = examples()
     model = learn(
         source,
@@ -39,9 +52,11 @@ def demo(
         overwrite=overwrite,
         device=device,
         precision=precision,
-        on_progress=on_progress,
+        on_progress=watch,
         started=started,
     )
+    if saved and saved != destination.model:
+        return sheet_of(saved)
     pairs = [(photo, model.translate(photo)) for photo in held_out().values()]
     rows: dict[str, list[Pixels]] = {
         "Examples: two of the ten plain pictures, and two of the ten in the look": [

@@ -15,13 +15,14 @@ from tenshot.media.picture import Picture
 from tenshot.media.values import Location
 from tenshot.media.writing import to_pil, write_picture
 from tenshot.networks.pretrained import Weights
+from tenshot.outputs import skipped_if_blocked
 from tenshot.progress import Progress, Watcher
 from tenshot.storage.card import Training
 from tenshot.training import loop
 from tenshot.training.budget import Budget
 from tenshot.training.checkpoint import Checkpoint, Position
 from tenshot.training.config import Config, configured
-from tenshot.training.destination import Destination
+from tenshot.training.destination import Destination, sheet_of
 from tenshot.training.settings import Settings
 from tenshot.training.team import ALONE, Team
 
@@ -77,7 +78,7 @@ class Run[Recipe: Settings]:
             raise TenshotError(f"--seed is {seed}; give a number from 0 to {2**63 - 1}.")
         if resume and output is None:
             raise TenshotError("There is nothing to resume without an output; name the model file.")
-        self.destination = None if output is None else Destination(Path(output))
+        self.destination = None if output is None else Destination(Path(output), command)
         self.checkpoint: Checkpoint | None = None
 
     def check(self, pictures: list[Path], *others: object) -> None:
@@ -134,24 +135,33 @@ class Run[Recipe: Settings]:
 
             def so_far() -> Picture:
                 position = Position(progress.done, progress.fraction, self.budget.elapsed())
-                return sheet(result(self._training(position, pictures)))
+                with self.hardware.exclusive():
+                    return sheet(result(self._training(position, pictures)))
 
             # Never before a checkpoint, or a killed run would leave a sheet that blocks --resume.
             if place and monotonic() > due and progress.seconds_left > PREVIEW_SECONDS:
                 if place.checkpoint.exists():
-                    write_picture(so_far(), place.sheet)
+                    with skipped_if_blocked():
+                        write_picture(so_far(), sheet_of(place.output(finished=False)))
                 due = monotonic() + PREVIEW_SECONDS
-            if watcher:
-                watcher(replace(progress, sheet=lambda: to_pil(so_far().bands)))
+            output = place.output(progress.fraction == 1) if place else None
+            with self.hardware.released():
+                if watcher:
+                    watcher(replace(progress, sheet=lambda: to_pil(so_far().bands), output=output))
 
-        with place.claimed() if place else nullcontext():
+        with place.claimed() if place else nullcontext(), self.hardware.exclusive():
             leading = watch if self.team.leads else None
             position = loop.run(trainer, self.budget, self.checkpoint, leading, self.team)
-            made = result(self._training(position, pictures))
-            if place:
-                made.save(place.model, overwrite=True)
-                write_picture(sheet(made), place.sheet)
-                place.close(position.fraction == 1)
+            with loop.deferred_interrupt():
+                made, finished = result(self._training(position, pictures)), position.fraction == 1
+                if place:
+                    output = place.output(finished)
+                    if not finished:
+                        place.require_unchanged(output, "move it, and pass --resume")
+                    made.save(output, overwrite=True)
+                    with skipped_if_blocked():
+                        write_picture(sheet(made), sheet_of(output))
+                    place.close(finished)
         return made
 
     def _training(self, position: Position, pictures: dict[str, int]) -> Training:

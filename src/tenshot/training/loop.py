@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from tenshot.errors import TenshotError
+from tenshot.outputs import skipped_if_blocked
 from tenshot.progress import Progress, Watcher
 from tenshot.training.budget import Budget
 from tenshot.training.checkpoint import Checkpoint, Position, State
@@ -56,7 +57,7 @@ def run(
     due = began + CHECKPOINT_SECONDS
     unchecked: list[Mapping[str, Tensor]] = []
     stopped = False
-    with _deferred_interrupt() as interrupted:
+    with deferred_interrupt() as interrupted:
         while position.fraction < 1 and not stopped:
             losses = trainer.step(position.step, position.fraction)
             unchecked.append(losses)
@@ -76,7 +77,8 @@ def run(
             if checkpoint and position.fraction < 1 and monotonic() > due:
                 _require_finite(unchecked, step)
                 before = monotonic()
-                checkpoint.save(trainer.state, position)
+                with skipped_if_blocked():
+                    checkpoint.save(trainer.state, position)
                 due = monotonic()
                 due += CHECKPOINT_SECONDS * max(1, (due - before) / _QUICK_SAVE)
             if watcher:
@@ -84,7 +86,8 @@ def run(
             stopped = any(team.gathered(interrupted.is_set()))
         _require_finite(unchecked, position.step)
         if checkpoint and position.fraction < 1:
-            checkpoint.save(trainer.state, position)
+            with skipped_if_blocked():
+                checkpoint.save(trainer.state, position)
     return position
 
 
@@ -99,7 +102,7 @@ def _require_finite(unchecked: list[Mapping[str, Tensor]], step: int) -> None:
 
 
 @contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
+def deferred_interrupt() -> Iterator[threading.Event]:
     """The first Ctrl-C sets the event, so that the step ends whole. A second acts as usual."""
     interrupted = threading.Event()
     if threading.current_thread() is not threading.main_thread():  # only it receives signals
