@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 from pictures import TINY, TINY_PAPER
 from PIL import Image
 
+import tenshot
 from tenshot.cli.main import main
 from tenshot.training import loop
 from tenshot.training.loop import run
@@ -29,6 +31,10 @@ def test_help_does_not_import_pytorch():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "translate" in result.stdout and "typer" in result.stderr
     assert "torch" not in result.stderr
+
+
+def test_the_version(cli):
+    assert cli("--version") == (0, f"tenshot {tenshot.__version__}\n", "")
 
 
 def test_the_main_job(cli, sides, tmp_path):
@@ -68,7 +74,10 @@ def test_meta_train_and_learn_from_its_start(cli, tasks, sides, tmp_path):
     holding = "--hold-out", "red", "--hold-out", "dim"
     code, out, errors = cli("meta-train", tasks, "-o", "start", "--shots", 3, *holding, *shared)
     assert (code, out) == (0, "start\n") and "12 pictures of 2 domains" in errors
-    assert cli("learn", *sides, "-o", "m", "--init", "start", *shared)[:2] == (0, "m\n")
+    code, out, errors = cli("learn", *sides, "-o", "m", "--init", "start", *shared)
+    assert (code, out) == (0, "m\n") and "no meta-learning" not in errors
+    errors = cli("learn", *sides, "-o", "plain", *shared)[2]
+    assert all(words in errors for words in ("no meta-learning", "meta-train", "--init"))
     assert cli("translate", "m", sides[1], "-o", "back", "--reverse")[0] == 0
     code, _, errors = cli("learn", *sides, "-o", "other", "--init", "start")
     assert code == 1 and "made for other networks" in errors
@@ -91,6 +100,38 @@ def test_the_demo_writes_a_model_and_a_sheet(cli, monkeypatch, tmp_path):
     code, out, _ = cli("demo", "-o", "demo")
     assert code == 0 and Image.open(out.strip()).width > 1000
     assert (tmp_path / "demo/pen-and-wash.safetensors").stat().st_size < 10e6
+
+    code, _, errors = cli("demo", "-o", "demo", "--resume")
+    assert code == 1 and "already finished" in errors and "--overwrite" not in errors
+    before = {path: path.read_bytes() for path in (tmp_path / "demo").iterdir()}
+
+    def stopped(trainer, budget, checkpoint, watcher, team):
+        return briefly(trainer, budget, checkpoint, lambda now: (now.stop(), watcher(now)), team)
+
+    monkeypatch.setattr(loop, "run", stopped)
+    code, out, _ = cli("demo", "-o", "demo", "--overwrite")
+    assert (code, out) == (130, "demo/pen-and-wash.stopped.sheet.jpg\n") and Image.open(out.strip())
+    assert all(path.read_bytes() == content for path, content in before.items())
+    monkeypatch.setattr(loop, "run", briefly)
+    assert cli("demo", "-o", "demo", "--resume")[:2] == (0, "demo/before-after.jpg\n")
+    assert set((tmp_path / "demo").iterdir()) == set(before)
+
+
+def test_a_stopped_run_prints_the_path_that_it_wrote(cli, sides, model_file, monkeypatch, tmp_path):
+    def terminated(trainer, budget, checkpoint, watcher, team):
+        def watch(progress):
+            signal.raise_signal(signal.SIGTERM)
+            watcher(progress)
+
+        assert callable(signal.getsignal(signal.SIGTERM))  # or it would end the tests
+        return run(trainer, budget, checkpoint, watch, team)
+
+    monkeypatch.setattr(loop, "run", terminated)
+    (tmp_path / "m").write_bytes(model_file.read_bytes())
+    (tmp_path / "tiny.toml").write_text("\n".join(f"{k} = {v}" for k, v in TINY_PAPER.items()))
+    options = "--recipe", "paper", "--steps", 9, "--size", 32, "--config", "tiny.toml"
+    assert cli("learn", *sides, "-o", "m", "--overwrite", *options)[:2] == (130, "m.stopped\n")
+    assert tenshot.info("m.stopped")["training"]["steps"] == 1
 
 
 def test_resuming_no_demo_replaces_no_sheet(cli, tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tenshot.errors import TenshotError
 from tenshot.media.values import Location
-from tenshot.networks.starts import PainterPlayers, Players
+from tenshot.networks.starts import PainterPlayers, Players, ResnetPlayers
 from tenshot.outputs import check_outputs
 from tenshot.storage.card import Card
 from tenshot.storage.model_file import read_networks, write_model
@@ -33,9 +33,15 @@ def starting_from(init: Start | Location | None, blank: Players) -> Players | No
 
     With no `init`, the shipped start is used if it fits. The result None means random weights.
     """
-    if init is None:
+    if init is None and isinstance(blank, PainterPlayers):
         return _shipped(blank)
-    if init == "none":
+    if init is None or init == "none":
+        if isinstance(blank, ResnetPlayers):
+            log.warning(
+                "This run has no meta-learning: it trains MT-GAN's networks from random weights, "
+                "on CycleGAN's objective. For MT-GAN as published, make a start with "
+                "meta-train --recipe paper, and pass it as --init."
+            )
         return None
     name = "The start" if isinstance(init, Start) else str(init)
     card, stored = (
@@ -61,9 +67,7 @@ def starting_from(init: Start | Location | None, blank: Players) -> Players | No
     return blank
 
 
-def _shipped(blank: Players) -> Players | None:
-    if not isinstance(blank, PainterPlayers):
-        return None
+def _shipped(blank: PainterPlayers) -> Players | None:
     stored = read_networks(SHIPPED)[1]
     if stored.blueprint() != blank.blueprint():
         log.info("The shipped start has other networks than these settings, so none is used.")

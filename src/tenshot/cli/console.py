@@ -2,12 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from time import monotonic
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 
 import tenshot
 
@@ -34,8 +35,29 @@ def show_error(message: str) -> None:
     console.print(f"Error: {message}", style="red")
 
 
+@dataclass
+class _Watcher:
+    """Shows each report, and keeps the latest."""
+
+    bar: Progress
+    task: TaskID
+    title: str
+    unit: str
+    latest: tenshot.Progress | None = None
+    logged: float = field(default_factory=monotonic)
+
+    def __call__(self, progress: tenshot.Progress) -> None:
+        self.latest = progress
+        minutes, seconds = divmod(round(progress.seconds_left), 60)
+        status = f"{progress.done} {self.unit}, {minutes}:{seconds:02} left"
+        self.bar.update(self.task, completed=progress.fraction, description=status)
+        if not console.is_terminal and monotonic() - self.logged > _LOG_SECONDS:
+            console.print(f"{self.title}: {progress.fraction:.0%}, {status}")
+            self.logged = monotonic()
+
+
 @contextmanager
-def progress_bar(title: str, unit: str) -> Iterator[Callable[[tenshot.Progress], None]]:
+def progress_bar(title: str, unit: str) -> Iterator[_Watcher]:
     """A bar on a terminal. In a log or a pipe, a line now and then."""
     columns = TextColumn(title), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
     with Progress(
@@ -46,15 +68,4 @@ def progress_bar(title: str, unit: str) -> Iterator[Callable[[tenshot.Progress],
         redirect_stdout=False,
         disable=not (console.is_terminal and LEADS),
     ) as bar:
-        task, logged = bar.add_task("preparing", total=1), monotonic()
-
-        def show(progress: tenshot.Progress) -> None:
-            nonlocal logged
-            minutes, seconds = divmod(round(progress.seconds_left), 60)
-            status = f"{progress.done} {unit}, {minutes}:{seconds:02} left"
-            bar.update(task, completed=progress.fraction, description=status)
-            if not console.is_terminal and monotonic() - logged > _LOG_SECONDS:
-                console.print(f"{title}: {progress.fraction:.0%}, {status}")
-                logged = monotonic()
-
-        yield show
+        yield _Watcher(bar, bar.add_task("preparing", total=1), title, unit)

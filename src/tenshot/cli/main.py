@@ -3,8 +3,6 @@
 import gc
 import io
 import json
-import os
-import signal
 import sys
 from pathlib import Path
 from time import monotonic
@@ -16,6 +14,7 @@ from typer import Argument, Option
 import tenshot
 from tenshot.cli import options
 from tenshot.cli.console import LEADS, console, progress_bar, show_error, show_notices
+from tenshot.cli.signals import ending_as_ctrl_c
 
 _INTERRUPTED = 130
 
@@ -25,6 +24,21 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tenshot {tenshot.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -50,6 +64,8 @@ def demo(
             started=started,
         )
     print(sheet)
+    if show.latest and show.latest.fraction < 1:
+        raise typer.Exit(_INTERRUPTED)
 
 
 @app.command()
@@ -163,8 +179,8 @@ def _run_trainer(function: str, title: str, unit: str, context: typer.Context) -
     started = monotonic()  # before the imports that the first use of the API sets off
     with progress_bar(title, unit) as show:
         result = getattr(tenshot, function)(**context.params, on_progress=show, started=started)
-    if LEADS:
-        print(context.params["output"])
+    if LEADS and show.latest:
+        print(show.latest.output)
     if not result.card.training.finished:
         raise typer.Exit(_INTERRUPTED)
 
@@ -281,9 +297,6 @@ def ui(
     precision: options.Precision = "auto",
 ) -> None:
     """Learn, try and adapt models on a web page, which only this computer can reach."""
-    # So that closing the terminal also clears the user's pictures from the temporary folder.
-    signal.signal(getattr(signal, "SIGHUP", signal.SIGTERM), signal.default_int_handler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     tenshot.ui(port=port, browser=browser, device=device, precision=precision)
 
 
@@ -310,12 +323,12 @@ def _outline(facts: dict[str, Any], indent: str = "") -> list[str]:
 
 
 def main() -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # a download says nothing about this machine
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot encode is still printed
         sys.stdout.reconfigure(errors="backslashreplace")
     show_notices()
     try:
-        app()
+        with ending_as_ctrl_c():
+            app()
     except tenshot.TenshotError as error:
         show_error(str(error))
         sys.exit(1)

@@ -20,7 +20,10 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing outputs
 Reverse = Annotated[bool, Option("--reverse", help="Go back; needs learn --both.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
-Recipe = Annotated[str, Option(help="fast, or paper for the published method.")]
+Recipe = Annotated[
+    str,
+    Option(help="fast, or paper for the published settings. MT-GAN is meta-train, then --init."),
+]
 Time = Annotated[
     float | None,
     Option(metavar="SECONDS", help="The whole command's time, downloads aside."),
