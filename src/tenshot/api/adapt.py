@@ -119,7 +119,7 @@ def adapt(
 
     reader = cache(partial(cached_reader, find))  # one for each size
     domains = Domains(counts, lambda domain, index, size: reader(size)((domain, index)))
-    with seeded(seed):
+    with seeded(seed), run.hardware.exclusive():
         trainer = AdaptationTrainer(
             frozen, domains, run.recipe, run.hardware, run.team, run.size, seed
         )

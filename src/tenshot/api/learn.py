@@ -103,7 +103,7 @@ def learn(
         f"Learning from {len(sources)} and {len(targets)} pictures",
     )
 
-    with seeded(seed):
+    with seeded(seed), run.hardware.exclusive():
         learner = method.learner((sources, targets), start, seed, both=both, inner=False)
 
     def result(training: Training) -> Model:
@@ -113,7 +113,11 @@ def learn(
 
     counts = {"source": len(sources), "target": len(targets)}
     model = run.train(learner, counts, on_progress, result, partial(_sheet, sources, targets))
-    if isinstance(painter := model.translator(), Painter) and painter.generator.is_silent():
+    with run.hardware.exclusive():
+        silent = (
+            isinstance(painter := model.translator(), Painter) and painter.generator.is_silent()
+        )
+    if silent:
         log.info(
             "Training did not beat matching the colours, so the model does no more than that. "
             'Give more time or more pictures, or configure keep = "last".'

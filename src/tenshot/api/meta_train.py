@@ -85,7 +85,8 @@ def meta_train(
         lambda picture: (picture, domain_of[picture]), method.reading_size
     )
     episodes = Episodes(families, shots, run.recipe.query, read, run.recipe.looks)
-    meta = MetaLearner(method, run.recipe, episodes, run.hardware, run.team, seed)
+    with run.hardware.exclusive():
+        meta = MetaLearner(method, run.recipe, episodes, run.hardware, run.team, seed)
     run.check(files)
 
     domains = sum(map(len, families))

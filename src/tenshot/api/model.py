@@ -112,12 +112,13 @@ class Model:
         translator, sides = self.translator(reverse), self.card.preprocessing
         source, target = (sides.target, sides.source) if reverse else (sides.source, sides.target)
         label = label_for(translator, to)
-        label = None if label is None else label.to(self.hardware.device)
+        label = None if label is None else self.hardware.send(label)
         return Translation(translator, self.hardware, source, target, label, strength)
 
     def save(self, path: Location, *, overwrite: bool = False) -> None:
         check_outputs([Path(path)], overwrite=overwrite)
-        write_model(Path(path), self.card, self._forward, self._reverse)
+        with self.hardware.exclusive():
+            write_model(Path(path), self.card, self._forward, self._reverse)
 
 
 def check_strength(strength: float) -> None:

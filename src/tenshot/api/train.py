@@ -93,7 +93,7 @@ def train(
     read: Callable[[int], Pixels] = cached_reader(
         lambda index: (data.pictures[index], domain), run.size
     )
-    with seeded(seed):
+    with seeded(seed), run.hardware.exclusive():
         trainer = StarTrainer(data, read, run.recipe, run.hardware, run.team, run.size, seed)
 
     def result(training: Training) -> Model:
