@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tenshot.inference.steady import Steady
 from tenshot.inference.translation import Translation
-from tenshot.media.formats import Header, depth_in
+from tenshot.media.formats import Header, Saving, depth_in
 from tenshot.media.picture import Picture, Pixels, Rows, size_at
 from tenshot.media.reading import read_header, read_pages, read_rows
 from tenshot.media.video import is_video
@@ -32,7 +32,7 @@ def translate_file(
     """Write into `partial` the file that is to become `path`. `tick` is told the share done."""
     header = read_header(source)
     if is_video(source):
-        from tenshot.media.rewriting import rewrite_video
+        from tenshot.media.video.rewriting import rewrite_video
 
         steady, done = Steady(), count()
 
@@ -41,7 +41,7 @@ def translate_file(
             return translation(pixels, pixels.dtype, steady)
 
         with turn(True):
-            rewrite_video(source, frame, partial, path)
+            rewrite_video(source, frame, partial, path, Saving())
         return
 
     depth = depth_in(path.suffix, header)
