@@ -3,17 +3,12 @@ import numpy as np
 import pytest
 from pictures import look, model_of, random_painter, scene
 from PIL import Image
-from videos import FRAMES, TIMES, write_video
+from videos import FRAMES, TIMES, decoded, planes_of, write_clip, write_video
 
 import tenshot
 from tenshot.inference.steady import Steady
 
 NEGATIVE = look(lambda pictures: -pictures)
-
-
-def decoded(path, **track):
-    with av.open(path) as file:
-        return list(file.decode(**track))
 
 
 @pytest.mark.parametrize(("suffix", "turns"), [("mp4", 0), ("mov", 1), ("mkv", 2), ("webm", 3)])
@@ -31,11 +26,22 @@ def test_a_video_keeps_its_timing_sound_and_rotation(tmp_path, suffix, turns):
     assert "location" not in av.open(path).metadata
 
 
-def test_odd_sides_and_ten_bits_are_kept(tmp_path):
+def test_odd_sides_become_even_with_a_notice_and_ten_bits_are_kept(tmp_path, caplog):
     source = write_video(tmp_path / "a.mkv", [scene(0, 65, 67)] * 8, pixels="yuv444p10le")
     tenshot.translate(NEGATIVE, source, tmp_path / "b.mp4")
     frame = decoded(tmp_path / "b.mp4", video=0)[0]
-    assert (frame.height, frame.width, frame.format.components[0].bits) == (65, 67, 10)
+    assert (frame.height, frame.width, frame.format.name) == (66, 68, "yuv420p10le")
+    assert "68x66, not 67x65" in caplog.text
+    wanted = 255.0 - scene(0, 65, 67)
+    assert np.abs(frame.to_ndarray(format="rgb24")[:65, :67] - wanted).mean() < 4
+
+
+def test_a_video_that_fails_does_not_end_a_folder(tmp_path):
+    write_clip(tmp_path / "deep.mkv", pixels="yuv420p10le")
+    write_clip(tmp_path / "ycgco.mkv", [planes_of(FRAMES[0] / 255)], pixels="yuv444p", colorspace=8)
+    result = tenshot.translate(NEGATIVE, tmp_path, tmp_path / "out", format="avi")
+    assert list(result.failed) == [tmp_path / "ycgco.mkv"]
+    assert decoded(tmp_path / "out/deep.avi", video=0)[0].format.name == "yuv420p10le"
 
 
 @pytest.mark.parametrize("content", [None, b"#EXTM3U\n#EXTINF:1,\nwhole.mp4\n"])

@@ -103,7 +103,8 @@ class Encoder:
         """`pixels` is what was made of `given`, the upright RGB of `like`."""
         frame = self._frame(pixels)
         if self.lossless and self._is_laid_out_as(like):
-            _keep_unchanged(frame, self._frame(given), like)
+            source = like.reformat(format=frame.format, dst_color_range=self.colours.range)
+            _keep_unchanged(frame, self._frame(given), source)
         time = None
         if like.pts is not None:
             time = round((like.pts * self.source_base - self.start) / self.time_base)
@@ -120,11 +121,10 @@ class Encoder:
 
     def _is_laid_out_as(self, frame: av.VideoFrame) -> bool:
         a, _, _, d = self.video.display_matrix
-        codec, format = self.stream.cctx, frame.format.name.replace("yuvj", "yuv")
+        codec = self.stream.cctx
+        planar = av.VideoFormat(self.colours.format).is_planar
         return (
-            min(a, d) > 0
-            and format.startswith("yuv")
-            and (frame.width, frame.height, format) == (codec.width, codec.height, codec.pix_fmt)
+            planar and min(a, d) > 0 and (frame.width, frame.height) == (codec.width, codec.height)
         )
 
 
@@ -132,18 +132,18 @@ def _choice(
     video: Video, like: av.VideoStream, container: str, path: Path, quality: int | None
 ) -> tuple[str, dict[str, str], Colours]:
     """An encoder, its options, and the samples that it is given."""
-    colours = video.colours
+    colours, (width, height) = video.colours, video.upright_size
+    # x265 refuses a picture that is lower, and writes beyond its memory for one that is narrower.
+    x265 = "libx265" if width >= 64 and height >= 16 else "libx264"
     if is_lossless(video.path):
         own = like.cctx.codec.id if container in like.container.format.name else None
-        for name in sorted(_LOSSLESS_IN[container], key=lambda name: av.Codec(name, "w").id != own):
+        names = [x265 if name == "libx265" else name for name in _LOSSLESS_IN[container]]
+        for name in sorted(names, key=lambda name: av.Codec(name, "w").id != own):
             if format := _format_holding(colours.format, name):
                 return name, _LOSSLESS[name], replace(colours, format=format)
-        log.warning(
-            "%s is not lossless, as %s is, since its container cannot be; use --format mkv.",
-            *(path, video.path),
-        )
+        log.warning("%s cannot be lossless, as its input is; use --format mkv for that.", path)
     deep = colours.depth == UINT16
-    name = _LOSSY_BY_DEPTH.get(container, ("libx264", "libx265"))[deep]
+    name = _LOSSY_BY_DEPTH.get(container, ("libx264", x265))[deep]
     options, factors = _LOSSY[name]
     factor = round(np.interp(quality or _DEFAULT_QUALITY, _QUALITIES, factors))
     format = "yuv420p10le" if deep else "yuv420p"

@@ -68,7 +68,9 @@ def report_losses(file: InputContainer, languages: list[str], written: Path, pat
     with av.open(written.absolute()) as result:
         lost = sorted(set(languages) - {"und", *(each.language for each in result.streams)})
         if lost:
-            log.warning("%s cannot name its languages (%s); use --format mkv.", path, ", ".join(lost))
+            log.warning(
+                "%s cannot name its languages (%s); use --format mkv.", path, ", ".join(lost)
+            )
         if file.chapters() and not result.chapters():
             log.warning("%s cannot hold its input's chapters; use --format mkv.", path)
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -78,21 +79,22 @@ def probe(path: Path) -> Video:
 @lru_cache(1024)
 def _probe(path: Path, version: tuple[int, ...]) -> Video:
     with open_video(path) as (file, stream):
-        if ends_early(path, file):
-            raise TenshotError(f"{path} ends early; copy it again.")
-        times, keyframes = _times(file, stream)
+        times, keyframes, last_packets = _scan(file, stream)
+        if ends_early(path, file, last_packets):
+            raise TenshotError(f"{path} ends early; copy it again, or save what is left anew.")
         rate = _rate(stream, times)
     with open_video(path) as (file, stream):
         first = next(file.decode(stream), None)
-    if first is None:
-        raise TenshotError(f"{path} holds no frames; remove it.")
+        if first is None or not times.size:
+            raise TenshotError(f"{path} holds no frames; remove it.")
+        colours, size = Colours.of(first), (first.width, first.height)
+        colours.to_rgb(first, *size)  # which fails for the few matrices that FFmpeg lacks
     if _is_transparent(path, first):
         raise TenshotError(f"{path} has transparency; save its frames as PNG files.")
     data = first.side_data.get("DISPLAYMATRIX")
     matrix = np.frombuffer(bytes(data), np.int32)[[0, 1, 3, 4]].tolist() if data else [1, 0, 0, 1]
     captioned = first.side_data.get("A53_CC") is not None
-    size = first.width, first.height
-    return Video(path, *size, tuple(matrix), Colours.of(first), captioned, times, keyframes, rate)
+    return Video(path, *size, tuple(matrix), colours, captioned, times, keyframes, rate)
 
 
 def is_lossless(path: Path) -> bool:
@@ -110,12 +112,15 @@ def is_lossless(path: Path) -> bool:
         return codec.lossless and not codec.lossy
 
 
-def _times(
+def _scan(
     file: InputContainer, stream: av.VideoStream
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    times, keyframes, time = [], [], 0
-    for packet in file.demux(stream):
-        if not packet.size:
+) -> tuple[NDArray[np.int64], NDArray[np.int64], list[av.Packet[Any]]]:
+    """`Video.times`, `Video.keyframes`, and the last packet of each track."""
+    times, keyframes, last, time = [], [], {}, 0
+    for packet in file.demux():
+        if packet.size:
+            last[packet.stream_index] = packet
+        if not packet.size or packet.stream is not stream:
             continue
         shown = packet.dts if file.format.name == "avi" else packet.pts  # AVI has no other times
         time = time if shown is None else shown
@@ -123,7 +128,8 @@ def _times(
             keyframes.append((time, time if packet.dts is None else packet.dts))
         if not packet.is_discard:  # by an edit list
             times.append(time)
-    return np.sort(np.array(times, np.int64)), np.array(keyframes, np.int64).reshape(-1, 2)
+    keys = np.array(keyframes, np.int64).reshape(-1, 2)
+    return np.sort(np.array(times, np.int64)), keys, list(last.values())
 
 
 def _rate(stream: av.VideoStream, times: NDArray[np.int64]) -> Fraction:
@@ -132,8 +138,9 @@ def _rate(stream: av.VideoStream, times: NDArray[np.int64]) -> Fraction:
     gaps = np.diff(np.unique(times)) * float(stream.time_base)
     if not gaps.size:
         return guess
-    usual = 1 / float(min(np.median(gaps), gaps.mean()))
-    return guess if 0.95 < guess / usual < 1.1 else Fraction(usual).limit_denominator(1001)
+    mean = 1 / float(gaps.mean())
+    usual = max(mean, 1 / float(np.quantile(gaps, 0.25, method="lower")))  # where none is dropped
+    return guess if 0.99 * mean < guess < 1.1 * usual else Fraction(usual).limit_denominator(1001)
 
 
 def _is_transparent(path: Path, first: av.VideoFrame) -> bool:

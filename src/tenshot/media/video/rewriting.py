@@ -57,7 +57,9 @@ def rewrite_video(
                         _shift(packet, start)
                         output.mux(tracks[other][1](packet))
 
+            damaged = 0
             for frame in frames_of(video, stream, picture_packets()):
+                damaged += frame.is_corrupt
                 given = video.upright(frame)
                 if space:
                     shown = space.to_srgb(given)
@@ -66,6 +68,8 @@ def rewrite_video(
                     pixels = change(given)
                 output.mux(encoder.encode(pixels, given, frame))
             output.mux(encoder.stream.encode())
+        if damaged:
+            log.warning("%s is damaged in %d of its frames, and so is %s.", source, damaged, path)
         if not saving.strip:
             report_losses(file, languages, partial, path)
 

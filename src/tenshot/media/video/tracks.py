@@ -12,6 +12,7 @@ from av.stream import Disposition, Stream
 from av.subtitles.stream import SubtitleStream
 
 from tenshot.errors import TenshotError
+from tenshot.media.video.subtitles import SubtitleConverter
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +85,7 @@ def _sound(stream: av.AudioStream, output: OutputContainer, path: Path, start: F
     log.info("%s has its %s sound as %s.", path, _codec(stream), _codec(track))
     # Silence fills the gaps, so that the sound stays in step.
     options = {"async": "1"} | ({"first_pts": "0"} if container == "avi" else {})
-    resampler = av.AudioResampler(track.cctx.format, layout, rate, options=options)
+    resampler = av.AudioResampler(track.cctx.format, layout, rate, 1024, options)
 
     def convert(packet: av.Packet[Any]) -> list[av.Packet[Any]]:
         try:
@@ -111,21 +112,7 @@ def _subtitles(stream: SubtitleStream, output: OutputContainer) -> Track | None:
         return None
     track = output.add_stream(_SUBTITLES[output.format.name])
     assert isinstance(track, SubtitleStream)
-    stream.cctx.open(strict=False)  # which makes the header with its styles
-    track.cctx.subtitle_header = stream.cctx.subtitle_header
-    track.cctx.time_base = track.time_base = Fraction(1, 1000)
-    output_codec = track.cctx
-
-    def convert(packet: av.Packet[Any]) -> list[av.Packet[Any]]:
-        lines = stream.cctx.decode2(packet) if packet.size else None
-        if not lines:
-            return []
-        made = output_codec.encode_subtitle(lines)
-        made.stream, made.time_base = track, packet.time_base
-        made.pts, made.dts, made.duration = packet.pts, packet.pts, packet.duration
-        return [made]
-
-    return track, convert
+    return track, SubtitleConverter(stream, track)
 
 
 def _copied(stream: Stream, output: OutputContainer) -> Track:
@@ -140,6 +127,12 @@ def _copied(stream: Stream, output: OutputContainer) -> Track:
 
 def _is_held(stream: Stream, output: OutputContainer) -> bool:
     assert stream.cctx
+    if (
+        isinstance(stream, av.AudioStream)
+        and _codec(stream) == "mp3"
+        and output.format.name == "mp4"
+    ):
+        return stream.cctx.sample_rate >= 16000  # the lowest that the standard allows
     if names := _COPIED.get(output.format.name):
         return _codec(stream).startswith(names) and _codec(stream) != "aac_latm"
     return stream.cctx.name in output.supported_codecs

@@ -3,44 +3,47 @@
 Bytes are compared, and not times, since a healthy file's last frame can be held for any time.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+from av import Packet
 from av.container import InputContainer
 
 _SEGMENT, _CLUSTER = 0x18538067, 0x1F43B675
 _MATROSKA_IDS = {0x1A45DFA3, _SEGMENT, _CLUSTER, 0xA0, 0xA3}  # with the header and two blocks
 _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _TRANSPORT_PACKETS = (188, 192, 204)
-_TAIL = 1024
+_UNCOUNTED = 2**30  # frames, in an AVI that was written to a pipe
+_TAIL = 1024  # bytes
 
 
-def ends_early(path: Path, file: InputContainer) -> bool:
+def ends_early(path: Path, file: InputContainer, last_packets: Collection[Packet[Any]]) -> bool:
+    """`file` has been read to its end, and `last_packets` holds one of each track."""
     size, name = path.stat().st_size, file.format.name.split(",")[0]
-    if name == "mpegts":  # which states no length
-        return all(size % packet for packet in _TRANSPORT_PACKETS)
-    entries = [entry for stream in file.streams for entry in stream.index_entries[-1:]]
-    if name == "mov":
-        return any(entry.pos + entry.size > size for entry in entries)
-    if name not in _LENGTHS:
-        return False
     with path.open("rb") as raw:
-        if _LENGTHS[name](raw, size) > size:
+        if name in _LENGTHS and _LENGTHS[name](raw, size) > size:
             return True
-        # A download that was given its whole size first ends in zeros, where the index should be.
+        # A download that is given its whole size first ends in zeros.
         raw.seek(max(0, size - _TAIL))
-        return not any(raw.read()) and _lacks_time(file)
+        blank = not any(raw.read())
+    if name == "mpegts":  # which states no length, and may be recorded until any of its packets
+        return blank or all(size % packet for packet in _TRANSPORT_PACKETS)
+    if name == "mov":
+        entries = (entry for stream in file.streams for entry in stream.index_entries[-1:])
+        return any(entry.pos + entry.size > size for entry in entries)
+    if any(packet.is_corrupt for packet in last_packets):
+        return True
+    return blank and _lacks_time(file, last_packets)
 
 
-def _lacks_time(file: InputContainer) -> bool:
-    ends = [
-        float(((packet.pts or 0) + (packet.duration or 0)) * packet.time_base)
-        for packet in file.demux()
-        if packet.size
-    ]
-    stated = [float(each.frames * each.time_base) for each in file.streams.video]  # by an AVI
-    return max(ends, default=0) < 0.99 * max((file.duration or 0) / 1e6, *stated) - 0.1
+def _lacks_time(file: InputContainer, last_packets: Collection[Packet[Any]]) -> bool:
+    ends = (((each.pts or 0) + (each.duration or 0)) * each.time_base for each in last_packets)
+    stated = (file.duration or 0) / 1e6
+    if file.format.name == "avi":  # whose duration FFmpeg fits to what is there
+        counted = [each for each in file.streams.video if each.frames < _UNCOUNTED]
+        stated = max((float(each.frames * each.time_base) for each in counted), default=0)
+    return max(ends, default=0) < 0.99 * stated - 0.2
 
 
 def _matroska_length(raw: BinaryIO, size: int) -> int:
