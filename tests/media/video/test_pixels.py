@@ -44,7 +44,7 @@ def test_hdr_and_wide_gamut_get_the_look_of_sdr(tmp_path, signal, primaries, tra
 
     tags = {"color_primaries": primaries, "color_trc": transfer, "colorspace": 9, "color_range": 1}
     source = write_clip(
-        tmp_path / "a.mkv", [frame(PICTURE)], "libx264", "yuv444p10le", {"crf": "0"}, **tags
+        tmp_path / "a.mkv", [frame(PICTURE)], "libx264", "yuv444p10le", {"qp": "1"}, **tags
     )
     assert np.abs(read_frame(source, 0) / 257 - PICTURE).mean() < 1
     (result,) = decoded(rewritten(source, suffix, np.invert, quality=100), video=0)

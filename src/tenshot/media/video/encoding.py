@@ -11,6 +11,7 @@ import numpy as np
 from av.codec.codec import PixFmtLoss, find_best_pix_fmt_of_list
 from av.container import OutputContainer
 
+from tenshot.media.hdr import HLG, PQ
 from tenshot.media.picture import UINT16, Pixels
 from tenshot.media.video.colours import BT709, LIMITED, RGB, Colours
 from tenshot.media.video.probing import Video, is_lossless
@@ -138,6 +139,8 @@ def _choice(
     if is_lossless(video.path):
         own = like.cctx.codec.id if container in like.container.format.name else None
         names = [x265 if name == "libx265" else name for name in _LOSSLESS_IN[container]]
+        if container == "avi" and not own and (colours.matrix != RGB or colours.space):
+            names.remove("ffv1")  # neither of which holds colour tags
         for name in sorted(names, key=lambda name: av.Codec(name, "w").id != own):
             if format := _format_holding(colours.format, name):
                 return name, _LOSSLESS[name], replace(colours, format=format)
@@ -146,6 +149,8 @@ def _choice(
     name = _LOSSY_BY_DEPTH.get(container, ("libx264", x265))[deep]
     options, factors = _LOSSY[name]
     factor = round(np.interp(quality or _DEFAULT_QUALITY, _QUALITIES, factors))
+    if colours.transfer in (PQ, HLG):  # where all but the highlights lies in far fewer levels
+        factor = max(1, factor - 5)
     format = "yuv420p10le" if deep else "yuv420p"
     matrix = BT709 if colours.matrix == RGB else colours.matrix
     colours = replace(colours, format=format, matrix=matrix, range=LIMITED)

@@ -139,8 +139,8 @@ def _rate(stream: av.VideoStream, times: NDArray[np.int64]) -> Fraction:
     if not gaps.size:
         return guess
     mean = 1 / float(gaps.mean())
-    usual = max(mean, 1 / float(np.quantile(gaps, 0.25, method="lower")))  # where none is dropped
-    return guess if 0.99 * mean < guess < 1.1 * usual else Fraction(usual).limit_denominator(1001)
+    quick, usual = (1 / np.quantile(gaps, [0.25, 0.5], method="lower")).clip(min=mean).tolist()
+    return guess if 0.99 * mean < guess < 1.1 * quick else Fraction(usual).limit_denominator(1001)
 
 
 def _is_transparent(path: Path, first: av.VideoFrame) -> bool:

@@ -46,7 +46,7 @@ def other_tracks(
     file: InputContainer, picture: Stream, output: OutputContainer, path: Path, start: Fraction
 ) -> dict[Stream, Track]:
     """Adds to `output` a track for each that it can hold. Times are less `start` seconds."""
-    tracks = {}
+    tracks: dict[Stream, Track] = {}
     for stream in file.streams:
         if stream is picture or (stream.type == "data" and _holds_chapters(file, stream)):
             continue
