@@ -121,6 +121,12 @@ def test_ten_bits_reach_every_container_at_a_small_size(tmp_path, suffix):
     assert decoded(rewritten(source, suffix), video=0)[0].format.name == "yuv420p10le"
 
 
+def test_a_size_that_would_crash_the_encoder_is_refused(tmp_path):
+    source = write_clip(tmp_path / "a.mkv", [FRAMES[0][:8, :8].copy()], pixels="yuv420p10le")
+    with pytest.raises(TenshotError, match="too small"):
+        rewritten(source, "webm")
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_the_disk_is_blamed_only_when_it_is_full(tmp_path):
     source = write_clip(tmp_path / "a.mkv", extras=[sound("pcm_s16le", "hexadecagonal")])

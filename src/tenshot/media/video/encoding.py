@@ -11,6 +11,7 @@ import numpy as np
 from av.codec.codec import PixFmtLoss, find_best_pix_fmt_of_list
 from av.container import OutputContainer
 
+from tenshot.errors import TenshotError
 from tenshot.media.hdr import HLG, PQ
 from tenshot.media.picture import UINT16, Pixels
 from tenshot.media.video.colours import BT709, LIMITED, RGB, Colours
@@ -147,6 +148,8 @@ def _choice(
         log.warning("%s cannot be lossless, as its input is; use --format mkv for that.", path)
     deep = colours.depth == UINT16
     name = _LOSSY_BY_DEPTH.get(container, ("libx264", x265))[deep]
+    if name == "libsvtav1" and min(width, height) < 16:  # which would corrupt memory too
+        raise TenshotError(f"{video.path} is too small for 10-bit WebM; use --format mkv.")
     options, factors = _LOSSY[name]
     factor = round(np.interp(quality or _DEFAULT_QUALITY, _QUALITIES, factors))
     if colours.transfer in (PQ, HLG):  # where all but the highlights lies in far fewer levels
