@@ -175,3 +175,12 @@ def test_12_bit_grey_gets_the_brightness_of_8_bit_targets():
     target = [tinted(scene(seed)[..., :1], (30, 0, -30)) for seed in range(3)]
     result = tenshot.learn(source, target, steps=1, size=64, config=TINY).translate(source[0])
     assert result.dtype == np.uint16 and error(result / 257, target[0]) < 3
+
+
+def test_a_file_that_states_its_bits_is_not_taken_for_12_bit_data(tmp_path):
+    write_picture(Picture(PICTURE * np.uint16(257)), path := tmp_path / "a.avif")
+    sensor = Domain(uint16_white=4095)
+    model = look(lambda pictures: -pictures, source=sensor, target=sensor)
+    assert error(read_picture(translated(path, model)).rgb / 257, 255 - PICTURE) < 3
+    write_picture(Picture(PICTURE * np.uint16(16)), dark := tmp_path / "dark.avif")
+    assert survey([dark]).uint16_white == 65535

@@ -5,10 +5,11 @@ import pillow_heif
 import pytest
 import pyvips
 import tifffile
-from pictures import error, scene, translated
+from pictures import NEGATIVE, error, scene, translated
 from PIL import Image, PngImagePlugin
 from PIL.ExifTags import GPS, IFD, Base
 
+import tenshot
 from tenshot import TenshotError
 
 PICTURE = scene(0, 40, 60)
@@ -152,3 +153,16 @@ def test_quality_sets_lossy_compression(tmp_path, suffix, options, format):
     assert low < 0.7 * high
     with pytest.raises(TenshotError, match="--quality is 0"):
         translated(path, quality=0)
+
+
+def test_a_world_file_comes_along_under_the_results_name(tmp_path):
+    Image.fromarray(PICTURE).save(path := tmp_path / "a.tif")
+    beside = {"tfw": "0.6\n0\n0\n-0.6\n500000\n4000000\n", "prj": 'PROJCS["UTM 33N"]'}
+    for suffix, text in beside.items():
+        path.with_suffix(f".{suffix}").write_text(text)
+    assert not translated(path, strip=True).with_suffix(".tfw").exists()
+    result = translated(path, format="png")
+    assert [result.with_suffix(each).read_text() for each in (".pgw", ".prj")] == [*beside.values()]
+    result.with_suffix(".jgw").write_text("mine")
+    failed = tenshot.translate(NEGATIVE, path, result.parent, format="jpg").failed
+    assert "a.jgw exists" in failed[path] and result.with_suffix(".jgw").read_text() == "mine"

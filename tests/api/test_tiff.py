@@ -154,7 +154,7 @@ def test_a_measured_value_never_becomes_the_mark_for_no_data(path):
 
 def test_a_mask_of_gdals_becomes_alpha_and_is_no_page(path):
     with tifffile.TiffWriter(path, kind="generic") as writer:
-        writer.write(PICTURE)
+        writer.write(PICTURE, extratags=GEOTIFF)
         writer.write(GREY > 120, subfiletype=4, photometric="mask")
     made, shown = tifffile.imread(translated(path)), GREY > 120
     assert np.array_equal(made[..., 3], 255 * shown)

@@ -1,6 +1,7 @@
 """From what a caller gives as `adapt`'s base to a translator."""
 
 import copy
+from contextlib import nullcontext
 
 import torch
 from torch import nn
@@ -29,7 +30,8 @@ def as_base(base: Base, options: StarGanOptions) -> Translator:
             "This base is loaded already; give labels, classes and discriminator to load."
         )
     if isinstance(module, Translator):
-        return copy.deepcopy(module)
+        with base.hardware.exclusive() if isinstance(base, Model) else nullcontext():
+            return copy.deepcopy(module).cpu()
     if options.classes is not None:
         raise TenshotError("Only a StarGAN checkpoint takes classes; give a module labels.")
     return Wrapped(() if options.labels is None else separated(options.labels), module)

@@ -25,6 +25,7 @@ from tenshot.inference.translation import Translation
 from tenshot.media.formats import Saving
 from tenshot.media.manifest import Manifest, digest
 from tenshot.media.values import Location
+from tenshot.media.world_files import copy_world_files
 from tenshot.networks.stored import weights_digest
 from tenshot.outputs import check_outputs, remove_partials, replacing
 from tenshot.progress import Progress, Watcher
@@ -81,7 +82,8 @@ def translate(
     if names_a_file(output):
         jobs, manifest = single_job(places, folder, suffix), None
     else:
-        manifest = Manifest(folder, _settings(translation, saving))
+        with model.hardware.exclusive():
+            manifest = Manifest(folder, _settings(translation, saving))
         names = inputs_in(places, folder)
         if any(place.resolve() == folder.resolve() for place in places):  # results beside inputs
             names = {path: name for path, name in names.items() if not manifest.made(path)}
@@ -132,6 +134,8 @@ def _run(
         source = digest(jobs[path]) if manifest else ""
         with replacing(path, overwrite=overwrite) as partial:
             translate_file(translation, jobs[path], partial, path, saving, crew.turn, tick)
+            if not saving.strip:
+                copy_world_files(jobs[path], path, overwrite=overwrite)
             if manifest:
                 manifest.note(digest(partial), source)
 

@@ -13,7 +13,7 @@ from tenshot.inference.steady import Steady
 from tenshot.inference.translation import Translation
 from tenshot.media.colour_space import IccSpace
 from tenshot.media.examples import listed
-from tenshot.media.formats import FORMATS, Format, Header, Saving, depth_in
+from tenshot.media.formats import FORMATS, Format, Header, Saving, depth_in, spans_its_type
 from tenshot.media.page import Page, Strips, is_large, restored, shown_depth
 from tenshot.media.picture import FLOAT, UINT16, Depth, Pixels, Rows, size_at
 from tenshot.media.reading import read_header, read_pages
@@ -41,16 +41,17 @@ def translate_file(
     """Write into `partial` the file that is to become `path`. `tick` is told the share done."""
     steady = Steady()
     if is_video(source):
-        from tenshot.media.rewriting import rewrite_video
+        from tenshot.media.video.rewriting import rewrite_video
 
-        frames, done = read_header(source).pages, count()
+        header, done = read_header(source), count()
+        translation = with_range_for(translation, source, header)
 
         def frame(pixels: Pixels) -> Pixels:
-            tick(min(1, next(done) / frames))
+            tick(min(1, next(done) / header.pages))
             return translation(pixels, pixels.dtype, steady)
 
         with turn(True):
-            rewrite_video(source, frame, partial, path)
+            rewrite_video(source, frame, partial, path, saving)
         return
 
     format = FORMATS[path.suffix.lower()]
@@ -88,15 +89,19 @@ def translate_file(
 
 
 def with_range_for(translation: Translation, path: Path, header: Header) -> Translation:
-    """Signed and wide integers have no usual range, so a model that knows none takes the file's."""
-    if not header.wide_integers or translation.source.float_levels:
+    """For the files whose range is not that of the model's examples."""
+    domains = translation.source, translation.target
+    if spans_its_type(path):
+        source, target = (each.model_copy(update={"uint16_white": 65535}) for each in domains)
+    elif header.wide_integers and not translation.source.float_levels:
+        levels = survey(listed([path], path.name)).float_levels or (0, 1)
+        log.info("The model knows no range for %s, so %g is black and %g white.", path, *levels)
+        source, target = (
+            each.model_copy(update={"float_levels": each.float_levels or levels})
+            for each in domains
+        )
+    else:
         return translation
-    levels = survey(listed([path], path.name)).float_levels or (0, 1)
-    log.info("The model knows no range for %s, so %g is black and %g white.", path, *levels)
-    source, target = (
-        each.model_copy(update={"float_levels": each.float_levels or levels})
-        for each in (translation.source, translation.target)
-    )
     return replace(translation, source=source, target=target)
 
 

@@ -56,7 +56,8 @@ FORMATS = {
     ".gif": Format("GIF", (UINT8,), 65535, profiled=False),
     ".bmp": Format("BMP", (UINT8,), paged=False, profiled=False),
 }
-PICTURES_READ = (*FORMATS, ".heic", ".heif", ".hif")
+_HEIC = (".heic", ".heif", ".hif")
+PICTURES_READ = (*FORMATS, *_HEIC)
 CAMERA_RAW = (
     *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".iiq", ".kdc", ".mef"),
     *(".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srw"),
@@ -85,6 +86,11 @@ def check_size(path: Path, width: int, height: int, frames: int = 1) -> None:
 
 def camera_raw(path: Path) -> TenshotError:
     return TenshotError(f"{path} is camera RAW; develop it into a TIFF or JPEG file first.")
+
+
+def spans_its_type(path: Path) -> bool:
+    """Video, AVIF and HEIC state their bits. Other files may hold 12-bit data as 16 bits."""
+    return path.suffix.lower() in (*VIDEOS_READ, ".avif", *_HEIC)
 
 
 def depth_in(suffix: str, header: Header) -> Depth:

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from tenshot.media.domain import Domain, Levels
+from tenshot.media.formats import spans_its_type
 from tenshot.media.gaps import visible
 from tenshot.media.picture import FLOAT, UINT8, UINT16, Pixels, split_alpha, thinned, white
 from tenshot.media.reading import read_header
-from tenshot.media.values import Example, as_picture
+from tenshot.media.values import Example, FilePage, as_picture
 
 _PICTURES = 64  # of a set, spread over it
 _PIXELS = 200 * 10**6  # fewer pictures are looked at once this many pixels were decoded
@@ -39,7 +40,9 @@ def survey(*sets: Sequence[Example]) -> Domain:
             low, high = (0.0, white(UINT8))
             if colours.dtype != UINT8:
                 low, high = map(float, np.percentile(sample, [_STRAY, 100 - _STRAY]))
-                extremes[colours.dtype].append((low, high))
+                file = picture.path if isinstance(picture, FilePage) else picture
+                whole = isinstance(file, Path) and spans_its_type(file)
+                extremes[colours.dtype].append((0, white(UINT16)) if whole else (low, high))
             grey = grey and _chroma(sample) <= _GREY * max(high - low, abs(high))
     return Domain(
         grey=grey,

@@ -59,7 +59,9 @@ class Plane(NamedTuple):
 
 
 def stack_of(file: TiffFile) -> tuple[Stack, list[Plane]]:
-    if file.series[0].kind in ("generic", "uniform") or not all(map(_is_here, file.series)):
+    if file.series[0].kind in ("generic", "uniform", "geotiff") or not all(
+        map(_is_here, file.series)
+    ):
         return _in_file_order(file)
     kind: Any = file.series[0].kind
     kept = [

@@ -108,7 +108,8 @@ def _compression(page: Page[Strips], saving: Saving, planar: bool) -> dict[str, 
     encoding = page.encoding
     exact = encoding.extras or encoding.no_data is not None or page.samples.dtype != UINT8
     if encoding.lossless or exact or planar:
-        return {"compression": "zlib", "compressionargs": {"level": 1}}
+        predictor = page.samples.dtype in (UINT8, UINT16)  # which every reader undoes
+        return {"compression": "zlib", "compressionargs": {"level": 1}, "predictor": predictor}
     return {"compression": "jpeg", "compressionargs": {"level": saving.quality or _JPEG_QUALITY}}
 
 
