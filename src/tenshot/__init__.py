@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tenshot.progress import Progress
     from tenshot.web.server import ui
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Evaluation",
     "Model",

@@ -50,7 +50,7 @@ def demo(
     device: options.Device = "auto",
     precision: options.Precision = "auto",
 ) -> None:
-    """Learn a look from built-in photos, and try it on photos that were held out, in 120 s."""
+    """Learn the look of tenshot's own pen-and-wash filter, and try it on other photos."""
     started = monotonic()
     with progress_bar("Learning", "steps") as show:
         sheet = tenshot.demo(
