@@ -1,7 +1,6 @@
 """Which library decodes a picture file: libvips, and others for what it does not read right."""
 
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -118,7 +117,7 @@ def _vips(path: Path, info: Info) -> Decoder:
 def _jpeg_info(path: Path) -> Info:
     """Its IPTC, and JFIF's resolution. Not by `Image.open`, which refuses large pictures."""
     try:
-        with warnings.catch_warnings(action="ignore"), JpegImageFile(path) as image:
+        with JpegImageFile(path) as image:
             info = dict(image.info)
     except SyntaxError:  # libvips takes some files that Pillow does not
         return {}

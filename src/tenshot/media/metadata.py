@@ -48,6 +48,9 @@ PNG_TEXT = {
 }
 _LONGEST = 2000  # characters of a field; JPEG holds 64 kB of EXIF in all
 
+# For good, since `catch_warnings` is not safe in the threads that read files.
+warnings.filterwarnings("ignore", "Corrupt EXIF|Truncated File|Metadata Warning", module="PIL")
+
 
 class Resolution(NamedTuple):
     across: float  # pixels a unit
@@ -122,10 +125,9 @@ def allowed(info: Mapping[Any, Any], tags: Mapping[int, Any] | None = None) -> M
         found |= _xmp(info.get("xmp") or b"")
     with suppress(SyntaxError, ValueError, TypeError, OSError, struct.error):
         exif = Image.Exif()
-        with warnings.catch_warnings(action="ignore"):
-            exif.load(info.get("exif") or b"")
-            tags = {**(tags or {}), **exif}
-            tags |= exif.get_ifd(IFD.Exif)
+        exif.load(info.get("exif") or b"")
+        tags = {**(tags or {}), **exif}
+        tags |= exif.get_ifd(IFD.Exif)
     found |= {tag: value for tag, value in (tags or {}).items() if tag not in TAGS or _text(value)}
     # PNG and BMP count whole pixels a metre, in which 300 dpi is 299.9994.
     dpi = [
