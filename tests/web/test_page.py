@@ -3,13 +3,17 @@
 import os
 import shutil
 import socket
+import threading
 import zipfile
 from http.client import HTTPConnection
+from unittest.mock import MagicMock
 from urllib.parse import urlsplit
 
 import numpy as np
 import psutil
 import pytest
+import torch
+from opentelemetry import trace
 from pictures import model_of, scene, write_folder
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
@@ -38,9 +42,10 @@ def page(address):
     with sync_playwright() as playwright:
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[offline])
-        page, attempts = browser.new_page(viewport={"width": 1280, "height": 900}), []
+        context = browser.new_context(viewport={"width": 1280, "height": 900})
+        context.set_default_timeout(PATIENCE)
+        page, attempts = context.new_page(), []
         page.on("requestfailed", lambda each: attempts.append((each.url, each.failure)))
-        page.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         page.goto(address)
         yield page
@@ -69,6 +74,53 @@ def shown(page):
     images = page.locator("#slider img")
     expect(images).to_have_count(2)
     return [each.get_attribute("src") for each in images.all()]
+
+
+def pick(page, box, option):
+    page.get_by_label(box, exact=True).click()
+    page.get_by_role("option", name=option).click()
+
+
+def random_editor(path):
+    torch.manual_seed(0)
+    editor = Editor(32, ["<b>Smile", "Hat"], False, [8] * 4)
+    for weight in editor.parameters():
+        weight.data.normal_(std=0.2)
+    model_of(editor.eval()).save(path)
+    return tenshot.load(path, precision="float32")
+
+
+def open_model(page, file, choice):
+    """And wait until it shows the `choice` that this model offers."""
+    if (clear := page.locator("#file").get_by_label("Clear")).count():
+        clear.click()
+    drop(page, "file", file)
+    expect(page.get_by_text(choice, exact=True)).to_be_visible()
+
+
+def check_results(page, folder, wanted):
+    """No download is on offer, and after a translation there is one of the pictures `wanted`."""
+    expect(page.get_by_text("Download the results")).to_be_hidden()
+    press(page, "Translate all at full size")
+    files = [download(page, "results", folder)]
+    if len(wanted) > 1:
+        files = sorted(zipfile.Path(files[0]).iterdir(), key=str)
+    for file, picture in zip(files, wanted, strict=True):
+        assert np.abs(np.array(Image.open(file.open("rb")), int) - picture).max() <= 1
+
+
+def held_back(monkeypatch, name, function):
+    """Puts `function` in the API. It waits for the test twice at the barrier, and then runs."""
+    barrier = threading.Barrier(2, timeout=PATIENCE / 1000)
+
+    def waiting(*arguments, **options):
+        monkeypatch.setattr(tenshot, name, function)
+        barrier.wait()
+        barrier.wait()
+        return function(*arguments, **options)
+
+    monkeypatch.setattr(tenshot, name, waiting)
+    return barrier
 
 
 def test_learn_stop_try_and_download(page, sides, tmp_path):
@@ -104,22 +156,16 @@ def test_learn_stop_try_and_download(page, sides, tmp_path):
 
 
 def test_open_a_model_choose_a_label_and_adapt(page, sides, tmp_path):
-    editor = Editor(32, ["<b>Smile", "Hat"], False, [8] * 4)
-    for weight in editor.parameters():
-        weight.data.normal_(std=0.2)
-    model_of(editor.eval()).save(tmp_path / "faces.safetensors")
+    random_editor(tmp_path / "faces.safetensors")
     (tmp_path / "cut.safetensors").write_text("no model")
     press(page, "Try", "tab")
     drop(page, "file", tmp_path / "cut.safetensors")
     expect(page.get_by_role("alert")).to_contain_text("cut.safetensors is truncated")
     assert os.sep not in page.get_by_role("alert").inner_text()
-    page.locator("#file").get_by_label("Clear").click()
-    drop(page, "file", tmp_path / "faces.safetensors")
-    expect(page.get_by_text("<b>Smile")).to_be_visible()
+    open_model(page, tmp_path / "faces.safetensors", "<b>Smile")
     drop(page, "pictures", sides[0] / "0.png")
     _, after = shown(page)
-    page.get_by_label("Labels", exact=True).click()
-    page.get_by_role("option", name="no-Hat").click()
+    pick(page, "Labels", "no-Hat")
     expect(page.locator("#slider img").last).not_to_have_attribute("src", after)
 
     press(page, "Adapt", "tab")
@@ -135,10 +181,108 @@ def test_open_a_model_choose_a_label_and_adapt(page, sides, tmp_path):
 
     press(page, "Try", "tab")
     _, after = shown(page)
-    page.get_by_label("Model", exact=True).click()
-    page.get_by_role("option", name="faces.safetensors").click()
+    pick(page, "Model", "faces.safetensors")
     expect(page.locator("#slider img").last).not_to_have_attribute("src", after)
     assert download(page, "model", tmp_path).name == "faces.safetensors"
+
+
+def test_the_results_are_those_of_the_choices_shown(page, model, model_file, tmp_path, monkeypatch):
+    first, second = scene(0), scene(1)
+    folder = write_folder(tmp_path / "try", [first, second])
+    strength = page.get_by_label("number input for Strength")
+    press(page, "Try", "tab")
+    open_model(page, model_file, "The way back")
+    drop(page, "pictures", folder / "0.png")
+    check_results(page, tmp_path, [model.translate(first)])
+
+    # A click in the very moment of a change, when nothing can have hidden the button yet.
+    strength.evaluate(
+        """(box, button) => {
+            box.value = 0.5;
+            box.dispatchEvent(new Event("input", {bubbles: true}));
+            button.click();
+        }""",
+        page.get_by_text("Download the results").element_handle(),
+    )
+    expect(page.get_by_role("alert")).to_contain_text("made from other choices")
+
+    barrier = held_back(monkeypatch, "translate", tenshot.translate)
+    press(page, "Translate all at full size")
+    barrier.wait()
+    strength.fill("1")
+    barrier.wait()
+    expect(page.get_by_role("button", name="Translate all")).to_be_enabled()
+    check_results(page, tmp_path, [model.translate(first)])
+
+    page.get_by_label("The way back", exact=True).check()
+    back = [model.translate(each, reverse=True) for each in (first, second)]
+    check_results(page, tmp_path, back[:1])
+    page.locator("#pictures input[type=file]").set_input_files(folder / "1.png")
+    check_results(page, tmp_path, back)
+    page.locator("#pictures").get_by_label("Remove this file").last.click()
+    check_results(page, tmp_path, back[:1])
+
+    faces = random_editor(tmp_path / "faces.safetensors")
+    open_model(page, tmp_path / "faces.safetensors", "<b>Smile")
+    check_results(page, tmp_path, [faces.translate(first, to="<b>Smile")])
+    pick(page, "Labels", "no-Hat")
+    page.keyboard.press("Tab")  # closes the list
+    check_results(page, tmp_path, [faces.translate(first, to="<b>Smile,no-Hat")])
+    page.locator(".token-remove.remove-all").click()
+    expect(page.get_by_role("alert")).to_have_text("Choose a label.")
+    expect(page.locator("#slider img")).to_have_count(0)
+    pick(page, "Model", model_file.name)
+    check_results(page, tmp_path, [model.translate(first)])
+
+
+def test_each_tab_keeps_its_own_model(page, model, model_file, sides, tmp_path, monkeypatch):
+    faces, picture = random_editor(tmp_path / "faces.safetensors"), scene(0)
+    press(page, "Try", "tab")
+    open_model(page, model_file, "The way back")
+
+    other = page.context.new_page()
+    other.goto(page.url)
+    barrier = held_back(monkeypatch, "learn", lambda *sides, **options: faces)
+    for name in ("source", "target"):
+        drop(other, name, sides[0] / "0.png")
+    press(other, "Learn")
+    barrier.wait()
+    press(other, "Try", "tab")
+    expect(other.get_by_text("The way back", exact=True)).to_be_visible()
+    drop(other, "pictures", sides[0] / "0.png")
+    check_results(other, tmp_path, [model.translate(picture)])
+    preview = shown(other)
+    barrier.wait()
+    expect(other.get_by_text("<b>Smile")).to_be_visible()
+    check_results(other, tmp_path, [faces.translate(picture, to="<b>Smile")])
+    other.close()
+
+    drop(page, "pictures", sides[0] / "0.png")
+    assert shown(page) == preview  # an address holds the hash of its bytes
+    check_results(page, tmp_path, [model.translate(picture)])
+    assert tenshot.load(download(page, "model", tmp_path)).card == model.card
+    monkeypatch.setattr(tenshot, "adapt", lambda base, **options: base)
+    press(page, "Adapt", "tab")
+    for name, folder in zip(("known", "new"), sides, strict=True):
+        drop(page, name, folder)
+    press(page, "Adapt")
+    expect(page.get_by_label("Model", exact=True)).to_have_value("adapted.safetensors")
+    assert tenshot.load(download(page, "model", tmp_path)).card == model.card
+
+
+def test_it_reports_to_no_one(monkeypatch, caplog):
+    """Neither to the collector in OTEL_*, nor to a provider of the caller's, nor to Gradio."""
+    provider, analytics = MagicMock(), MagicMock()
+    monkeypatch.setenv("FASTAPI_OTEL_AUTO_CONFIGURE", "true")
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "not an address")  # which FastAPI would log
+    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "True")
+    monkeypatch.setattr(trace, "get_tracer_provider", lambda: provider)
+    monkeypatch.setattr("gradio.blocks.analytics", analytics)
+    with serving(None, "cpu", "float32") as address:
+        connection = HTTPConnection("127.0.0.1", urlsplit(address).port)
+        connection.request("GET", "/config")
+        assert connection.getresponse().status == 200
+    assert not provider.mock_calls and not analytics.mock_calls and "telemetry" not in caplog.text
 
 
 def test_it_serves_only_its_own_files_and_only_to_this_computer(address, tmp_path):

@@ -19,9 +19,9 @@ class Controls:
             gr.HTML("<h1>tenshot</h1>", padding=False, scale=3)
             self.stop = gr.Button("Stop and keep this", variant="stop", visible=False)
             self.models = gr.Dropdown([], label="Model", container=False, visible=False)
-            self.download = gr.DownloadButton("Download the model", visible=False)
+            self.download = gr.Button("Download the model", visible=False)
         self.status = gr.HTML(padding=False, min_height=44, elem_id="status")
-        self.error = gr.HTML(padding=False, visible=False, elem_id="error")
+        self.error = gr.HTML(padding=False, visible=False, elem_classes="wrong")
         self.sheets: dict[str, gr.Image] = {}  # by the name of the model that a run makes
         with gr.Tab("Learn"):
             self._learning()
@@ -30,12 +30,21 @@ class Controls:
         with gr.Tab("Adapt"):
             self._adapting()
         self.starters = self.learn, self.adapt
+        # All that a translation depends on.
+        self.choices: list[Any] = [self.models, self.pictures, self.strength]
+        self.choices += [self.classes, self.attributes, self.reverse]
+        # Each of the browser's tabs has its own.
+        self.job = gr.State()  # the run that it follows
+        self.labelled = gr.State()  # the name of the model whose labels it shows
+        self.translated = gr.State()  # its last `Results`
+        self.delivery = gr.File(visible=False)  # holds a file only until the browser saves it
 
     def outputs(self) -> list[Any]:
-        shown = [self.status, self.error, *self.sheets.values(), self.slider]
+        shown = [self.status, self.error, *self.sheets.values()]
         choices = [self.models, self.shown, self.classes, self.attributes, self.reverse]
-        buttons = [*self.starters, self.stop, self.translate, self.download, self.results]
-        return [*shown, *choices, *buttons]
+        buttons = [*self.starters, self.stop, self.download]
+        unseen = [self.job, self.labelled, self.translated, self.delivery]
+        return [*shown, *choices, *buttons, *unseen]
 
     def _learning(self) -> None:
         with gr.Row():
@@ -58,21 +67,22 @@ class Controls:
                 self.reverse = gr.Checkbox(label="The way back", visible=False)
                 self.strength = gr.Slider(0, 1, 1, step=0.05, label="Strength")
                 self.translate = gr.Button("Translate all at full size", variant="primary")
-                self.results = gr.DownloadButton("Download the results", visible=False)
+                self.results = gr.Button("Download the results", visible=False)
                 self.file = gr.File(label="Open a model file", height=170, elem_id="file")
                 with gr.Accordion("For a checkpoint of StarGAN", open=False):
                     self.names = gr.Textbox(label="Its labels", info="In order, with commas; Enter")
                     self.discriminator = gr.File(label="Its discriminator", height=170)
-            self.slider = gr.ImageSlider(
-                label="Before and after",
-                format="jpeg",
-                interactive=False,
-                buttons=["fullscreen"],
-                height=680,
-                max_height=680,
-                scale=3,
-                elem_id="slider",
-            )
+            with gr.Column(scale=3):
+                self.slider_error = gr.HTML(padding=False, visible=False, elem_classes="wrong")
+                self.slider = gr.ImageSlider(
+                    label="Before and after",
+                    format="jpeg",
+                    interactive=False,
+                    buttons=["fullscreen"],
+                    height=680,
+                    max_height=680,
+                    elem_id="slider",
+                )
 
     def _adapting(self) -> None:
         with gr.Row():

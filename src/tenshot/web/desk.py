@@ -1,4 +1,4 @@
-"""What the page works on: the model at hand, the run under way, and their files."""
+"""What the page works on: the models, the run under way, and their files."""
 
 import os
 import re
@@ -27,14 +27,15 @@ class Held:
 
 
 class Desk:
-    """There is one for all of the browser's tabs, as the page has one user."""
+    """There is one for all of the browser's tabs, as the page has one user.
+
+    It keeps no choice, since each tab shows its own: a model is always asked for by name.
+    """
 
     def __init__(self, root: Path, device: str, precision: str) -> None:
-        root.mkdir()
         self.root = root
         self.hardware: dict[str, Any] = {"device": device, "precision": precision}
         self.models: dict[str, Held] = {}  # by file name; a new one replaces none
-        self.held: Held | None = None
         self.job: Job | None = None
         self._preview = lru_cache(8)(tenshot.Model.preview)  # so that strength acts at once
 
@@ -42,20 +43,19 @@ class Desk:
     def busy(self) -> bool:
         return self.job is not None and self.job.runner.is_alive()
 
-    @property
-    def model(self) -> tenshot.Model:
-        if self.held is None:
+    def held(self, name: str | None) -> Held:
+        if name is None:
             raise TenshotError("There is no model yet; learn one, or open a model file.")
-        return self.held.model
+        return self.models[name]
 
-    def learn(self, source: Uploads, target: Uploads, **options: Any) -> None:
+    def learn(self, source: Uploads, target: Uploads, **options: Any) -> Job:
         sides = self._folder(source, "your pictures"), self._folder(target, "the look")
-        self._start("look", partial(tenshot.learn, *sides, **options))
+        return self._start("look", partial(tenshot.learn, *sides, **options))
 
-    def adapt(self, known: Uploads, new: Uploads, **options: Any) -> None:
-        base = self.model
+    def adapt(self, name: str | None, known: Uploads, new: Uploads, **options: Any) -> Job:
+        base = self.held(name).model
         options |= {"known": self._folder(known, "known"), "new": self._folder(new, "new")}
-        self._start("adapted", partial(tenshot.adapt, base, **options))
+        return self._start("adapted", partial(tenshot.adapt, base, **options))
 
     def stop(self) -> None:
         if self.job:
@@ -66,22 +66,21 @@ class Desk:
         if self.job:
             self.job.runner.join()
 
-    def choose(self, name: str) -> None:
-        self.held = self.models[name]
-
-    def open(self, file: str, labels: str, discriminator: str | None) -> None:
-        foreign: dict[str, Any] = {"labels": labels or None, "discriminator": discriminator}
-        self._hold(tenshot.load(file, **foreign, **self.hardware), Path(file).stem)
+    def open(self, file: str, **options: Any) -> str:
+        """The model's name."""
+        return self._hold(tenshot.load(file, **options, **self.hardware), Path(file).stem)
 
     def compare(
-        self, picture: str, strength: float, to: Sequence[str], reverse: bool
+        self, name: str, picture: str, strength: float, to: Sequence[str], reverse: bool
     ) -> tuple[Image.Image, Image.Image]:
-        before, after = self._preview(self.model, picture, to=tuple(to), reverse=reverse)
+        before, after = self._preview(self.held(name).model, picture, to=tuple(to), reverse=reverse)
         return before, Image.blend(before, after, strength)
 
-    def translate(self, uploads: Uploads, **options: Any) -> tuple[Path | None, list[str]]:
+    def translate(
+        self, name: str, uploads: Uploads, **options: Any
+    ) -> tuple[Path | None, list[str]]:
         """The one result or an archive of several, and the reason for each failure."""
-        model, inputs = self.model, self._folder(uploads, "pictures to try")
+        model, inputs = self.held(name).model, self._folder(uploads, "pictures to try")
         done = tenshot.translate(model, inputs, output := inputs.with_name("results"), **options)
         shutil.rmtree(inputs)
         failures = list(done.failed.values())
@@ -94,21 +93,23 @@ class Desk:
     def plain(self, message: str) -> str:
         """Without the temporary folders, which mean nothing to the user."""
         slash = re.escape(os.sep)
-        folders = rf"{re.escape(str(self.root.parent))}{slash}\w+{slash}\w+{slash}"
+        folders = rf"{re.escape(str(self.root))}{slash}\w+{slash}"
         return re.sub(folders, "", message)
 
-    def _start(self, name: str, train: Callable[..., tenshot.Model]) -> None:
+    def _start(self, name: str, train: Callable[..., tenshot.Model]) -> Job:
         if self.busy:
             raise TenshotError("A run is under way; stop it first.")
 
-        def work(watcher: Watcher) -> None:
-            self._hold(train(on_progress=watcher, **self.hardware), name)
+        def work(watcher: Watcher) -> str:
+            return self._hold(train(on_progress=watcher, **self.hardware), name)
 
         self.job = Job(name, work)
+        return self.job
 
-    def _hold(self, model: tenshot.Model, name: str) -> None:
+    def _hold(self, model: tenshot.Model, name: str) -> str:
         model.save(file := _unused(self.root / f"{name}.safetensors"))
-        self.held = self.models[file.name] = Held(model, file)
+        self.models[file.name] = Held(model, file)
+        return file.name
 
     def _folder(self, uploads: Uploads, name: str) -> Path:
         """The uploads in one folder, so that the API passes over what it would in the user's."""

@@ -18,12 +18,13 @@ _SHEET_SECONDS = 3.0
 class Job(logging.Handler):
     """Its fields say how far `work` has come. As a handler, it gathers that work's notices."""
 
-    def __init__(self, makes: str, work: Callable[[Watcher], None]) -> None:
+    def __init__(self, makes: str, work: Callable[[Watcher], str]) -> None:
         super().__init__(logging.INFO)
         self.makes = makes
         self.notices: list[str] = []
         self.progress: Progress | None = None
         self.sheet: Image | None = None
+        self.model: str | None = None  # the name that `work` returned
         self.error: str | None = None
         self.stopping = False
         self._due = 0.0
@@ -34,11 +35,11 @@ class Job(logging.Handler):
         if record.thread == self.runner.ident:
             self.notices.append(record.getMessage())
 
-    def _run(self, work: Callable[[Watcher], None]) -> None:
+    def _run(self, work: Callable[[Watcher], str]) -> None:
         logger = logging.getLogger("tenshot")
         logger.addHandler(self)
         try:
-            work(self._watch)
+            self.model = work(self._watch)
         except TenshotError as error:
             self.error = str(error)
         except Exception:

@@ -1,6 +1,11 @@
-"""The page: its three tabs, and what each control does."""
+"""The page: its three tabs, and what each control does.
+
+No button holds a file. A click sends the choices that are shown, and gets their file or none, so
+an update that comes late cannot leave a wrong one on offer.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +20,27 @@ THEME = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"]
 STYLE = """
 #head { align-items: center }
 #status p { margin: 2px 0 }
-#error p { color: var(--error-text-color); font-weight: 600 }
+.wrong p { color: var(--error-text-color); font-weight: 600 }
 #status progress { width: 100% }
+#slider:has(.progress-text) img { opacity: 0.15; transition: opacity 0.2s 0.3s }
 """
+_SAVE = """file => {
+    if (file) Object.assign(document.createElement("a"), {href: file.url, download: ""}).click();
+    return null;
+}"""
+_QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+# For what mirrors the controls: one call at a time, and the last has their latest values.
+_IN_ORDER: dict[str, Any] = {"trigger_mode": "always_last", "concurrency_limit": 1}
 
 Changes = dict[Any, Any]  # by component
-Handler = Callable[[Changes], Iterator[Changes]]  # is given every input's value
+Handler = Callable[[Changes], Changes]  # is given every input's value
+
+
+@dataclass(eq=False)  # Gradio hashes a state to see a change, and every translation is one
+class Results:
+    choices: list[Any]  # the values of `Controls.choices` that they were made from
+    file: Path | None
+    failures: list[str]
 
 
 def build(desk: Desk) -> gr.Blocks:
@@ -37,93 +57,176 @@ class _Wiring:
         ui = self.ui
         self._on([page.load], self.resume, [])
         self._on([ui.learn.click], self.learn, [ui.source, ui.target, ui.seconds, ui.size, ui.both])
-        self._on([ui.adapt.click], self.adapt, [ui.known, ui.new, ui.minutes])
+        self._on([ui.adapt.click], self.adapt, [ui.models, ui.known, ui.new, ui.minutes])
         self._on([ui.stop.click], self.stop, [])
-        self._on([ui.models.input], self.choose, [ui.models])
+        ui.job.change(self.follow, {ui.job}, ui.outputs(), concurrency_limit=None, **_QUIET)
         foreign = [ui.names.submit, ui.discriminator.change]
         self._on([ui.file.upload, *foreign], self.open, [ui.file, ui.names, ui.discriminator])
-        self._on([ui.pictures.change], self.list_pictures, [ui.pictures])
-        choices = [ui.strength, ui.classes, ui.attributes, ui.reverse]
-        shown: list[Any] = [ui.shown, *choices]
-        self._on([each.change for each in (*shown, ui.download)], self.compare, shown)
-        self._on([ui.translate.click], self.translate, [ui.pictures, *choices])
+        self._on([ui.models.change], self.list_labels, [ui.models], **_IN_ORDER)
+        self._on([ui.pictures.change], self.list_pictures, [ui.pictures], **_IN_ORDER)
+        self._connect_results()
 
-    def _on(self, events: Sequence[Any], handler: Handler, inputs: Sequence[Any]) -> None:
-        def explained(values: Changes | None = None) -> Iterator[Changes]:
-            yield self._wrong([])
-            try:
-                yield from handler(values or {})
-            except TenshotError as error:
-                yield self._wrong([str(error)])
-
+    def _connect_results(self) -> None:
+        ui = self.ui
+        # A new model counts once its labels are listed.
+        changes = [(ui.labelled if each is ui.models else each).change for each in ui.choices]
+        made = [*ui.choices, ui.translated]
+        # New pictures count for the preview once one of them is shown.
+        seen = [ui.shown.change, *(each for each in changes if each != ui.pictures.change)]
         gr.on(
-            events,
-            explained,
-            set(inputs) or None,
-            self.ui.outputs(),
-            show_progress="hidden",
-            trigger_mode="always_last" if handler == self.compare else "multiple",
-            concurrency_limit=None,
-            api_visibility="private",
+            seen,
+            self.compare,
+            {*ui.choices, ui.shown},
+            [ui.slider, ui.slider_error],
+            show_progress_on=ui.slider,
+            **_QUIET | _IN_ORDER | {"show_progress": "minimal"},  # by which STYLE fades the old one
+        ).failure(None, None, ui.slider, js="() => null")
+        changes.append(ui.translated.change)
+        gr.on(changes, self.offer, set(made), ui.results, **_QUIET | _IN_ORDER)
+
+        waiting = gr.update(value="Translating...", interactive=False)
+        ready = gr.update(value=ui.translate.value, interactive=True)
+        (
+            ui.translate.click(lambda: waiting, None, ui.translate, **_QUIET)
+            .then(self._explained(self.translate), set(ui.choices), ui.outputs(), **_QUIET)
+            .then(lambda: ready, None, ui.translate, **_QUIET)
         )
+        for download in (
+            self._on([ui.download.click], self.download_model, [ui.models]),
+            self._on([ui.results.click], self.download_results, made),
+        ):
+            download.then(None, ui.delivery, ui.delivery, js=_SAVE)
 
-    def resume(self, _: Changes) -> Iterator[Changes]:
-        yield self._model() | {self.ui.status: said(["Your pictures stay on this computer."])}
-        if self.desk.busy:
-            yield from self._follow()
+    def _on(
+        self, events: Sequence[Any], handler: Handler, inputs: Sequence[Any], **options: Any
+    ) -> Any:
+        options = _QUIET | {"trigger_mode": "multiple", "concurrency_limit": None} | options
+        outputs = self.ui.outputs()
+        return gr.on(events, self._explained(handler), set(inputs) or None, outputs, **options)
 
-    def learn(self, values: Changes) -> Iterator[Changes]:
+    def _explained(self, handler: Handler) -> Handler:
+        def explained(values: Changes | None = None) -> Changes:
+            try:
+                return handler(values or {})
+            except TenshotError as error:
+                return self._wrong([str(error)])
+
+        return explained
+
+    def resume(self, _: Changes) -> Changes:
+        ui, desk = self.ui, self.desk
+        newest = self._model(list(desk.models)[-1]) if desk.models else {}
+        return newest | {
+            ui.status: said(["Your pictures stay on this computer."]),
+            ui.job: desk.job if desk.busy else None,
+        }
+
+    def learn(self, values: Changes) -> Changes:
         ui = self.ui
         options = {"time": values[ui.seconds], "size": values[ui.size], "both": values[ui.both]}
-        self.desk.learn(values[ui.source], values[ui.target], **options)
-        yield from self._follow()
+        job = self.desk.learn(values[ui.source], values[ui.target], **options)
+        return self._wrong([]) | {ui.job: job, ui.sheets[job.makes]: None}
 
-    def adapt(self, values: Changes) -> Iterator[Changes]:
+    def adapt(self, values: Changes) -> Changes:
         ui = self.ui
-        self.desk.adapt(values[ui.known], values[ui.new], time=60 * values[ui.minutes])
-        yield from self._follow()
+        folders = values[ui.known], values[ui.new]
+        job = self.desk.adapt(values[ui.models], *folders, time=60 * values[ui.minutes])
+        return self._wrong([]) | {ui.job: job, ui.sheets[job.makes]: None}
 
-    def stop(self, _: Changes) -> Iterator[Changes]:
+    def stop(self, _: Changes) -> Changes:
         self.desk.stop()
-        yield {self.ui.stop: gr.update(interactive=False)}
+        return {self.ui.stop: gr.update(interactive=False)}
 
-    def choose(self, values: Changes) -> Iterator[Changes]:
-        self.desk.choose(values[self.ui.models])
-        yield self._model()
+    def follow(self, values: Changes) -> Iterator[Changes]:
+        """Gradio's client patches each yield into the one before, even before that was shown.
 
-    def open(self, values: Changes) -> Iterator[Changes]:
+        So any but the last can be lost, and each repeats all that must not be.
+        """
+        ui, job, shown = self.ui, values[self.ui.job], None
+        while True:
+            alive, sheet = job.runner.is_alive(), job.sheet
+            notices = said(map(self.desk.plain, job.notices))
+            buttons: Changes = {each: gr.update(interactive=not alive) for each in ui.starters}
+            buttons[ui.stop] = gr.update(visible=alive, interactive=not job.stopping)
+            if not alive:
+                break
+            fresh, shown = {} if sheet is shown else {ui.sheets[job.makes]: sheet}, sheet
+            yield buttons | fresh | {ui.status: under_way(job) + notices}
+            job.runner.join(0.5)
+        if job.error:
+            yield buttons | self._wrong([job.error]) | {ui.status: notices}
+        else:
+            ready = said(["The model is ready. Try it on other pictures, or download it."])
+            last = {ui.sheets[job.makes]: sheet, ui.status: ready + notices}
+            yield buttons | self._model(job.model) | last
+
+    def open(self, values: Changes) -> Changes:
         ui = self.ui
-        if file := values[ui.file]:
-            self.desk.open(file, values[ui.names], values[ui.discriminator])
-        yield self._model() | {ui.status: said([f"Opened {Path(file).name}."] if file else [])}
+        if not (file := values[ui.file]):
+            return self._wrong([])
+        labels = values[ui.names] or None
+        name = self.desk.open(file, labels=labels, discriminator=values[ui.discriminator])
+        opened = said([f"Opened {Path(file).name}."])
+        return self._wrong([]) | self._model(name) | {ui.status: opened}
 
-    def list_pictures(self, values: Changes) -> Iterator[Changes]:
+    def list_labels(self, values: Changes) -> Changes:
+        ui, name = self.ui, values[self.ui.models]
+        model = self.desk.held(name).model
+        card, translator = model.card, model.translator()
+        classes = list(card.labels) if translator.exclusive else []
+        on = [] if classes else list(card.labels)
+        off = [f"no-{name}" for name in on]
+        first = on[:1] + off[1:] * translator.needs_every_label
+        return self._wrong([]) | {
+            ui.labelled: name,
+            ui.classes: gr.update(
+                choices=classes, value=next(iter(classes), None), visible=bool(classes)
+            ),
+            ui.attributes: gr.update(choices=on + off, value=first, visible=bool(on)),
+            ui.reverse: gr.update(value=False, visible=card.reversible),
+        }
+
+    def list_pictures(self, values: Changes) -> Changes:
         paths = values[self.ui.pictures] or []
         choices = [(Path(path).name, path) for path in paths]
         first = next(iter(paths), None)
-        yield {self.ui.shown: gr.update(choices=choices, value=first, visible=len(paths) > 1)}
+        shown = gr.update(choices=choices, value=first, visible=len(paths) > 1)
+        return self._wrong([]) | {self.ui.shown: shown}
 
-    def compare(self, values: Changes) -> Iterator[Changes]:
-        ui, picture = self.ui, values[self.ui.shown]
-        yield {ui.results: gr.update(visible=False)}  # they were made with other choices
-        if picture:
-            yield {ui.slider: self.desk.compare(picture, **self._choices(values))}
-        else:
-            yield {ui.slider: None}
-
-    def translate(self, values: Changes) -> Iterator[Changes]:
-        ui = self.ui
-        yield {ui.translate: gr.update(value="Translating...", interactive=False)}
-        ready = {ui.translate: gr.update(value=ui.translate.value, interactive=True)}
+    def compare(self, values: Changes) -> Changes:
+        ui, pair, reasons = self.ui, None, []
         try:
-            file, failures = self.desk.translate(values[ui.pictures], **self._choices(values))
+            if picture := values[ui.shown]:
+                pair = self.desk.compare(values[ui.models], picture, **self._options(values))
         except TenshotError as error:
-            file, failures = None, [str(error)]
-        button = gr.update(value=file and str(file), visible=bool(file))
-        yield ready | {ui.results: button} | self._wrong(failures)
+            reasons = [str(error)]
+        return {ui.slider: pair, ui.slider_error: self._alert(reasons)}
 
-    def _choices(self, values: Changes) -> dict[str, Any]:
-        ui, model = self.ui, self.desk.model
+    def translate(self, values: Changes) -> Changes:
+        ui, options = self.ui, self._options(values)
+        file, failures = self.desk.translate(values[ui.models], values[ui.pictures], **options)
+        results = Results([values[each] for each in ui.choices], file, failures)
+        return self._wrong(failures) | {ui.translated: results}
+
+    def offer(self, values: Changes) -> Changes:
+        return {self.ui.results: gr.update(visible=self._current(values))}
+
+    def download_results(self, values: Changes) -> Changes:
+        if not self._current(values):
+            raise TenshotError("The results were made from other choices; translate again.")
+        results = values[self.ui.translated]
+        return self._wrong(results.failures) | {self.ui.delivery: str(results.file)}
+
+    def download_model(self, values: Changes) -> Changes:
+        return {self.ui.delivery: str(self.desk.held(values[self.ui.models]).file)}
+
+    def _current(self, values: Changes) -> bool:
+        """Whether there are results of the choices that are shown."""
+        results, choices = values[self.ui.translated], [values[each] for each in self.ui.choices]
+        return bool(results and results.file and results.choices == choices)
+
+    def _options(self, values: Changes) -> dict[str, Any]:
+        ui, model = self.ui, self.desk.held(values[self.ui.models]).model
         to = [values[ui.classes]] if model.translator().exclusive else values[ui.attributes]
         if model.card.labels and not any(to or []):
             raise TenshotError("Choose a label.")
@@ -133,48 +236,15 @@ class _Wiring:
             "reverse": values[ui.reverse] and model.card.reversible,
         }
 
-    def _follow(self) -> Iterator[Changes]:
-        ui, job, shown = self.ui, self.desk.job, None
-        assert job
-        yield self._running(True) | {ui.sheets[job.makes]: None}
-        while True:
-            job.runner.join(0.5)
-            alive, sheet = job.runner.is_alive(), job.sheet
-            fresh = {} if sheet is shown else {ui.sheets[job.makes]: sheet}
-            notices, shown = said(map(self.desk.plain, job.notices)), sheet
-            if not alive:
-                break
-            yield fresh | {ui.status: under_way(job) + notices}
-        if job.error:
-            yield self._running(False) | self._wrong([job.error]) | {ui.status: notices}
-        else:
-            ready = said(["The model is ready. Try it on other pictures, or download it."])
-            yield fresh | self._running(False) | self._model() | {ui.status: ready + notices}
-
-    def _running(self, running: bool) -> Changes:
-        starters = {each: gr.update(interactive=not running) for each in self.ui.starters}
-        return starters | {self.ui.stop: gr.update(visible=running, interactive=True)}
-
-    def _model(self) -> Changes:
-        ui, held = self.ui, self.desk.held
-        if held is None:
-            return {ui.download: gr.update(visible=False)}
-        card, translator = held.model.card, held.model.translator()
-        classes = list(card.labels) if translator.exclusive else []
-        on = [] if classes else list(card.labels)
-        off = [f"no-{name}" for name in on]
-        first = on[:1] + off[1:] * translator.needs_every_label
-        names = list(self.desk.models)
+    def _model(self, name: str) -> Changes:
         return {
-            ui.models: gr.update(choices=names, value=held.file.name, visible=True),
-            ui.download: gr.update(value=str(held.file), visible=True),
-            ui.classes: gr.update(
-                choices=classes, value=next(iter(classes), None), visible=bool(classes)
-            ),
-            ui.attributes: gr.update(choices=on + off, value=first, visible=bool(on)),
-            ui.reverse: gr.update(value=False, visible=card.reversible),
+            self.ui.models: gr.update(choices=list(self.desk.models), value=name, visible=True),
+            self.ui.download: gr.update(visible=True),
         }
 
     def _wrong(self, reasons: Sequence[str]) -> Changes:
+        return {self.ui.error: self._alert(reasons)}
+
+    def _alert(self, reasons: Sequence[str]) -> dict[str, Any]:
         text = said(map(self.desk.plain, reasons), wrong=True)
-        return {self.ui.error: gr.update(value=text, visible=bool(text))}
+        return gr.update(value=text, visible=bool(text))

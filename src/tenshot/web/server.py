@@ -32,12 +32,13 @@ def ui(
 def serving(port: int | None, device: str, precision: str) -> Iterator[str]:
     """Gives the page's address."""
     require_extra("ui", "The page")
-    with TemporaryDirectory(prefix="tenshot-") as root, _only_setting(Path(root, "served")):
+    with TemporaryDirectory(prefix="tenshot-") as root, _only_setting(Path(root)):
         from tenshot.web.desk import Desk
-        from tenshot.web.guards import LOOPBACK, MIDDLEWARE
+        from tenshot.web.guards import LOOPBACK, MIDDLEWARE, NO_TELEMETRY
         from tenshot.web.page import STYLE, THEME, build
 
-        with closing(Desk(Path(root, "desk"), device, precision)) as desk:
+        # In the folder that Gradio serves, so that a download starts without a copy.
+        with closing(Desk(Path(root), device, precision)) as desk:
             page = build(desk)
             try:
                 _, address, _ = page.launch(
@@ -46,7 +47,7 @@ def serving(port: int | None, device: str, precision: str) -> Iterator[str]:
                     share=False,
                     enable_monitoring=False,
                     run_history=False,
-                    app_kwargs={"middleware": MIDDLEWARE},
+                    app_kwargs={"middleware": MIDDLEWARE, "telemetry": NO_TELEMETRY},
                     prevent_thread_lock=True,
                     inline=False,
                     quiet=True,
