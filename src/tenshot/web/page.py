@@ -68,21 +68,21 @@ class _Wiring:
 
     def _connect_results(self) -> None:
         ui = self.ui
-        # A new model counts once its labels are listed.
-        changes = [(ui.labelled if each is ui.models else each).change for each in ui.choices]
+        # A new model counts once its labels are listed. Emptying a multiselect is no `input`.
+        changes: list[Any] = [ui.labelled.change, ui.strength.change]
+        changes += [ui.classes.input, ui.attributes.change, ui.reverse.input]
         made = [*ui.choices, ui.translated]
-        # New pictures count for the preview once one of them is shown.
-        seen = [ui.shown.change, *(each for each in changes if each != ui.pictures.change)]
+        # First, since an event's listeners run in turn and a preview can be slow.
+        offers = [*changes, ui.pictures.change, ui.translated.change]
+        gr.on(offers, self.offer, set(made), ui.results, **_QUIET | _IN_ORDER)
         gr.on(
-            seen,
+            [*changes, ui.shown.change],
             self.compare,
             {*ui.choices, ui.shown},
             [ui.slider, ui.slider_error],
             show_progress_on=ui.slider,
             **_QUIET | _IN_ORDER | {"show_progress": "minimal"},  # by which STYLE fades the old one
         ).failure(None, None, ui.slider, js="() => null")
-        changes.append(ui.translated.change)
-        gr.on(changes, self.offer, set(made), ui.results, **_QUIET | _IN_ORDER)
 
         waiting = gr.update(value="Translating...", interactive=False)
         ready = gr.update(value=ui.translate.value, interactive=True)
@@ -179,10 +179,8 @@ class _Wiring:
         first = on[:1] + off[1:] * translator.needs_every_label
         return self._wrong([]) | {
             ui.labelled: name,
-            ui.classes: gr.update(
-                choices=classes, value=next(iter(classes), None), visible=bool(classes)
-            ),
-            ui.attributes: gr.update(choices=on + off, value=first, visible=bool(on)),
+            ui.classes: _listing(classes, next(iter(classes), None)),
+            ui.attributes: _listing(on + off, first),
             ui.reverse: gr.update(value=False, visible=card.reversible),
         }
 
@@ -248,3 +246,10 @@ class _Wiring:
     def _alert(self, reasons: Sequence[str]) -> dict[str, Any]:
         text = said(map(self.desk.plain, reasons), wrong=True)
         return gr.update(value=text, visible=bool(text))
+
+
+def _listing(choices: list[str], value: object) -> dict[str, Any]:
+    """A hidden list keeps its choices, or Gradio would refuse a call that has its last value."""
+    if not choices:
+        return gr.update(value=value, visible=False)
+    return gr.update(choices=choices, value=value, visible=True)
