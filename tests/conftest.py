@@ -11,6 +11,8 @@ from tenshot.hardware import Hardware
 from tenshot.storage.card import Training
 from tenshot.storage.model_file import describe
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before any test imports ONNX Runtime
+
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from unittest.mock import Mock
 
 import numpy as np
 import onnxruntime
@@ -32,10 +36,12 @@ def test_a_learned_model_is_one_file_for_every_size(model, model_file, tmp_path)
     assert json.loads(metadata["tenshot"])["size"] == 64
 
 
-def test_an_imported_model(tmp_path):
+def test_an_imported_model(tmp_path, monkeypatch):
+    monkeypatch.setattr(onnxruntime, "disable_telemetry_events", disable := Mock())
     torch.manual_seed(0)
     model = model_of(CycleGan(4, 1, antialiased=True))
-    check(model, tenshot.export(model, tmp_path / "a.onnx"), [(5, 9), (101, 48)])
+    check(model, tenshot.export(model, tmp_path / "a.ONNX"), [(5, 9), (101, 48)])
+    assert disable.called  # all that is left to do when the caller has imported it first
 
 
 def test_a_model_with_labels(tmp_path):
@@ -50,6 +56,22 @@ def test_an_adapted_model(tmp_path):
     adapted.framer.template.normal_()
     model = model_of(adapted)
     check(model, tenshot.export(model, tmp_path / "a.onnx"), [(48, 48), (201, 99)])
+
+
+@pytest.mark.parametrize("name", ["look.cube", "look", "look.onnx.png", ".onnx"])
+def test_another_suffix_is_refused_before_the_model_is_read(name, tmp_path):
+    with pytest.raises(TenshotError, match=r"end the name in \.onnx"):
+        tenshot.export(tmp_path / "absent", tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_telemetry_is_off_before_onnx_runtime_is_imported(tmp_path):
+    """A stand-in for it ends the process at its first import, by whichever library."""
+    stand_in = "import os; print(os.environ['ORT_DISABLE_TELEMETRY'], flush=True); os._exit(0)"
+    (tmp_path / "onnxruntime.py").write_text(stand_in)
+    command = [sys.executable, "-c", "import tenshot; tenshot.export('absent', 'a.onnx')"]
+    settings = os.environ | {"ORT_DISABLE_TELEMETRY": "0", "PYTHONSAFEPATH": ""}
+    assert subprocess.check_output(command, cwd=tmp_path, env=settings, text=True) == "1\n"
 
 
 def test_an_export_that_differs_is_not_written(tmp_path):

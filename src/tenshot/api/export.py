@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -35,10 +36,14 @@ def export(
     white. A model with labels also takes `label`. Nothing is written unless ONNX Runtime gives
     what `Model.translate` does in float32, within 1/255.
     """
+    path = Path(output)
+    if path.suffix.lower() != ".onnx":
+        raise TenshotError(f"Cannot export to {path}: the format is ONNX; end the name in .onnx.")
     require_extra("export", "export")
+    # Read once, when ONNX Runtime starts; onnxscript and torch.onnx may import it too.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from tenshot.inference.export import TOLERANCE, largest_difference, write_onnx
 
-    path = Path(output)
     model, model_files = opened(model, labels, discriminator, "cpu", "float32")
     translation = _on_the_cpu(model, reverse)
     check_outputs([path], overwrite=overwrite, inputs=model_files)

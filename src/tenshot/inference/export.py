@@ -96,6 +96,7 @@ def write_onnx(translation: Translation, metadata: dict[str, str], file: Path) -
 
 def largest_difference(translation: Translation, file: Path) -> float:
     """Between the file in ONNX Runtime and `translation`, on pictures below and above its scale."""
+    onnxruntime.disable_telemetry_events()  # for a caller who started it with telemetry on
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
     options.log_severity_level = 3
