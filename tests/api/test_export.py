@@ -65,6 +65,13 @@ def test_another_suffix_is_refused_before_the_model_is_read(name, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_file_that_is_there_is_kept(model, tmp_path):
+    (path := tmp_path / "a.onnx").write_text("mine")
+    with pytest.raises(TenshotError, match="--overwrite"):
+        tenshot.export(model, path)
+    assert path.read_text() == "mine"
+
+
 def test_telemetry_is_off_before_onnx_runtime_is_imported(tmp_path):
     """A stand-in for it ends the process at its first import, by whichever library."""
     stand_in = "import os; print(os.environ['ORT_DISABLE_TELEMETRY'], flush=True); os._exit(0)"

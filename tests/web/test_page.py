@@ -270,6 +270,24 @@ def test_each_tab_keeps_its_own_model(page, model, model_file, sides, tmp_path, 
     assert tenshot.load(download(page, "model", tmp_path)).card == model.card
 
 
+def test_the_labels_of_a_stargan_can_be_classes(page, tmp_path):
+    torch.manual_seed(0)
+    shapes = [(2, 5, 7, 7), (4, 2, 4, 4), (8, 4, 4, 4), *[(8, 8, 3, 3)] * 2]
+    shapes += [(8, 4, 4, 4), (4, 2, 4, 4), (3, 2, 7, 7)]
+    weights = {f"main.{n}.weight": torch.randn(shape) / 8 for n, shape in enumerate(shapes)}
+    torch.save(weights, file := tmp_path / "G.ckpt")
+    press(page, "Try", "tab")
+    open_model(page, file, "Labels")
+    page.get_by_text("For a checkpoint of StarGAN").click()
+    page.get_by_label("Its labels").fill("angry,happy")
+    page.get_by_label("They are classes").check()
+    pick(page, "Label", "happy")
+    drop(page, "pictures", write_folder(tmp_path / "try", [scene(0)]) / "0.png")
+    model = tenshot.load(file, classes="angry,happy", precision="float32")
+    check_results(page, tmp_path, [model.translate(scene(0), to="happy")])
+    page.screenshot(path=tmp_path / "classes.png", full_page=True)
+
+
 def test_it_reports_to_no_one(monkeypatch, caplog):
     """Neither to the collector in OTEL_*, nor to a provider of the caller's, nor to Gradio."""
     provider, analytics = MagicMock(), MagicMock()

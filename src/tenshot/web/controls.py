@@ -71,6 +71,7 @@ class Controls:
                 self.file = gr.File(label="Open a model file", height=170, elem_id="file")
                 with gr.Accordion("For a checkpoint of StarGAN", open=False):
                     self.names = gr.Textbox(label="Its labels", info="In order, with commas; Enter")
+                    self.exclusive = gr.Checkbox(label="They are classes: a picture has only one")
                     self.discriminator = gr.File(label="Its discriminator", height=170)
             with gr.Column(scale=3):
                 self.slider_error = gr.HTML(padding=False, visible=False, elem_classes="wrong")

@@ -60,8 +60,8 @@ class _Wiring:
         self._on([ui.adapt.click], self.adapt, [ui.models, ui.known, ui.new, ui.minutes])
         self._on([ui.stop.click], self.stop, [])
         ui.job.change(self.follow, {ui.job}, ui.outputs(), concurrency_limit=None, **_QUIET)
-        foreign = [ui.names.submit, ui.discriminator.change]
-        self._on([ui.file.upload, *foreign], self.open, [ui.file, ui.names, ui.discriminator])
+        opens = [ui.file.upload, ui.names.submit, ui.exclusive.change, ui.discriminator.change]
+        self._on(opens, self.open, [ui.file, ui.names, ui.exclusive, ui.discriminator], **_IN_ORDER)
         self._on([ui.models.change], self.list_labels, [ui.models], **_IN_ORDER)
         self._on([ui.pictures.change], self.list_pictures, [ui.pictures], **_IN_ORDER)
         self._connect_results()
@@ -164,8 +164,9 @@ class _Wiring:
         ui = self.ui
         if not (file := values[ui.file]):
             return self._wrong([])
-        labels = values[ui.names] or None
-        name = self.desk.open(file, labels=labels, discriminator=values[ui.discriminator])
+        names = values[ui.names]
+        labels = {"classes": names} if values[ui.exclusive] else {"labels": names or None}
+        name = self.desk.open(file, **labels, discriminator=values[ui.discriminator])
         opened = said([f"Opened {Path(file).name}."])
         return self._wrong([]) | self._model(name) | {ui.status: opened}
 
