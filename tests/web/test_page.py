@@ -123,7 +123,8 @@ def held_back(monkeypatch, name, function):
     return barrier
 
 
-def test_learn_stop_try_and_download(page, sides, tmp_path):
+def test_learn_stop_try_and_download(page, sides, tmp_path, monkeypatch):
+    monkeypatch.setattr("tenshot.web.job._SHEET_SHARE", 0.5)  # or a busy machine waits a minute
     press(page, "Learn")
     expect(page.get_by_role("alert")).to_contain_text("The box for your pictures is empty")
     for name, folder in zip(("source", "target"), sides, strict=True):
