@@ -26,16 +26,16 @@ def test_the_wheel_holds_the_start_the_templates_and_the_types(monkeypatch, tmp_
 
 def test_a_missing_extra_gives_its_install_line(monkeypatch, model, tmp_path):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
-    with pytest.raises(TenshotError, match=r'pip install "tenshot\[ui\]"'):
+    with pytest.raises(TenshotError, match=r'pip install "\.\[ui\]"'):
         tenshot.ui()
-    with pytest.raises(TenshotError, match=r'pip install "tenshot\[export\]"'):
+    with pytest.raises(TenshotError, match=r'pip install "\.\[export\]"'):
         tenshot.export(model, tmp_path / "model.onnx")
     for name in ("a.heic", "a.mp4"):
         (tmp_path / name).write_bytes(b"\0\0\0\x18ftypheic" + bytes(40))
     failed = tenshot.translate(model, tmp_path, tmp_path / "out").failed
     assert [reason.split()[-1] for reason in failed.values()] == [
-        '"tenshot[heic]".',
-        '"tenshot[video]".',
+        '".[heic]".',
+        '".[video]".',
     ]
 
 

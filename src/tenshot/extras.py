@@ -15,4 +15,8 @@ _MODULES = {
 def require_extra(extra: str, needer: object) -> None:
     """Call this before importing the extra's modules."""
     if not all(map(find_spec, _MODULES[extra])):
-        raise TenshotError(f'{needer} needs the {extra} extra; run pip install "tenshot[{extra}]".')
+        python = "with Python 3.14 and " if extra == "export" else ""  # for ONNX Runtime
+        raise TenshotError(
+            f"{needer} needs the {extra} extra; {python}in the clone of tenshot, "
+            f'run pip install ".[{extra}]".'
+        )

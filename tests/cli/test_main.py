@@ -166,7 +166,7 @@ def test_resuming_no_demo_replaces_no_sheet(cli, tmp_path):
         ("translate MODEL A -o bad.toml/", "Cannot write"),
         ("translate MODEL A -o out.jxl", "suffix .jxl, which cannot be written"),
         ("translate MODEL A -o out --quality 101", "--quality is 101"),
-        ("export MODEL -o bad.toml", "--overwrite"),
+        ("export MODEL -o bad.toml", "end the name in .onnx"),
         ("info absent", "absent is not a file"),
     ],
 )

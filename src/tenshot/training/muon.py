@@ -2,7 +2,7 @@
 
 Adam's steps are dominated by a few directions of each weight matrix. Muon gives all directions the
 same step, so that a generator learns rare, structured patterns within a few hundred steps.
-`torch.optim.Muon` takes matrices only, and is newer than the oldest PyTorch supported here.
+`torch.optim.Muon` takes matrices only.
 """
 
 from collections import defaultdict
