@@ -303,7 +303,7 @@ def test_a_damaged_tag_fails_that_file_alone(tmp_path_factory, kind, place, valu
     content = bytearray(path.read_bytes())
     content[place] = value
     path.write_bytes(content)
-    result = tenshot.translate(NEGATIVE, path, path.parent / "damaged", overwrite=True)
+    result = tenshot.translate(NEGATIVE, path, path.parent / "from-damaged", overwrite=True)
     assert len(result.written) + len(result.failed) == 1
 
 

@@ -45,7 +45,8 @@ def test_unusable_folders_are_named(tasks, tmp_path):
         (tasks / "red", [], "is one task"),
         (tasks / "red" / "trainA", [], "leaves no task"),
         (tmp_path, [], "half has no trainB"),
-        (tmp_path / "absent", [], "is not a folder"),
+        (tmp_path / "absent", [], "absent does not exist"),
+        (tasks / "red/trainA/0.png", [], "is not a folder"),
     ]:
         with pytest.raises(TenshotError, match=message):
             find_tasks(root, hold_out)
