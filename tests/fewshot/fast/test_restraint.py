@@ -22,14 +22,31 @@ def learner_for(target, **settings):
 
 
 @pytest.mark.parametrize(
-    ("content", "evidence", "pull"),
-    [(0.1, 9, 1), (0.4, 9, 2), (0.8, 9, 30), (0.2, 2.9, 2), (0.02, 0, 2)],
+    ("content", "evidence", "gap", "pull"),
+    [
+        (0.1, 9, 0, 1),
+        (0.4, 9, 0, 2),
+        (0.8, 9, 0, 30),
+        (0.2, 2.9, 0, 2),
+        (0.02, 0, 0, 2),
+        (0.4, 9, 0.15, 2),
+        (1.2, 9, 0.45, 2),
+    ],
 )
-def test_the_leash_is_slack_until_its_length(content, evidence, pull):
-    leash = Leash(0.4, evidence)
+def test_the_leash_is_slack_until_its_length(content, evidence, gap, pull):
+    leash = Leash(0.4, evidence, gap)
     for _ in range(300):
         leash.note(torch.tensor(content))
     assert float(leash.pull()) == pytest.approx(pull, rel=1e-3)
+
+
+def test_only_a_target_that_is_far_beyond_chance_lengthens_the_leash():
+    def direction(target):
+        return learner_for(target).directions[0]
+
+    assert direction(list(map(striped, PLAIN[6:]))).leash.length > 2 * FastRecipe().leash
+    assert abs(direction(PLAIN[6:]).referee.gap) < 0.02
+    assert direction([striped(PLAIN[6])]).leash.length == FastRecipe().leash
 
 
 def test_a_short_leash_holds_training_near_the_input():

@@ -44,7 +44,8 @@ class Direction:
         self.average = copy.deepcopy(players.generator).requires_grad_(False)
         self.referee = Referee(self.painter, task, extractors)
         # Objects are held by their outlines, and must be free to change within them.
-        self.leash = Leash(math.inf if task.scope.objects else recipe.leash, self.referee.evidence)
+        length = math.inf if task.scope.objects else recipe.leash
+        self.leash = Leash(length, self.referee.evidence, self.referee.gap)
         extractors.hardware.place(self.leash)
         self.serve(task)
 

@@ -7,6 +7,7 @@ from itertools import chain
 import torch
 from torch import Tensor, nn
 
+from tenshot.fewshot.fast.leash import content_gap
 from tenshot.fewshot.fast.task import Domain, Extractors, Task
 from tenshot.media.picture import to_tensor
 from tenshot.networks.generator import Generator
@@ -40,8 +41,9 @@ class Referee(nn.Module):
             (picture, each, painter.noise((0, 0), *picture.shape[2:]))
             for picture, each in zip(pictures, regions, strict=True)
         ]
-        mapped = self._features([painter.colour_map(picture) for picture in pictures])
-        self.target = self._features(_centres(task.target, side)[0])
+        sides = list(map(painter.colour_map, pictures)), _centres(task.target, side)[0]
+        self.gap = content_gap(*sides, extractors)  # for the leash; it has no part in a score
+        mapped, self.target = map(self._features, sides)
         told = min(len(mapped[0]), len(self.target[0])) >= _ENOUGH
         self.chance = (
             torch.stack(list(map(_chance, mapped, self.target, strict=True))) * told + 1e-9
