@@ -35,21 +35,42 @@ def unbroken(sides):
 
 
 def test_it_learns_stripes_and_the_way_back(sides):
-    # Bold stripes on smooth colours lie beyond the default leash.
-    options = OPTIONS | {"config": TINY | {"leash": 10.0}}
-    model = tenshot.learn(*sides, both=True, steps=300, **options)
+    model = tenshot.learn(*sides, both=True, steps=300, **OPTIONS)
     plain, wanted = scene(99), striped(scene(99))
     assert stripe_amplitude(plain) < 2 and stripe_amplitude(wanted) > 40
     assert stripe_amplitude(model.translate(plain)) > 20
     assert stripe_amplitude(model.translate(wanted, reverse=True)) < 20
 
 
-def test_one_picture_a_side_teaches_a_colour_change():
+def test_the_colour_map_alone_makes_a_linear_colour_change():
     def warm(picture):
         return (picture * [1, 0.8, 0.5] + [40, 10, 0]).astype(np.uint8)
 
-    model = tenshot.learn([scene(0)], [Image.fromarray(warm(scene(0))[::-1])], steps=40, **OPTIONS)
+    model = tenshot.learn([scene(0)], [Image.fromarray(warm(scene(0))[::-1])], steps=1, **OPTIONS)
     assert np.abs(model.translate(scene(1)).astype(int) - warm(scene(1))).mean() < 8
+
+
+def test_it_learns_a_colour_change_that_no_colour_map_can_make():
+    def with_disc(seed, colour):
+        centre = np.random.default_rng(seed).integers(24, 40, (2, 1, 1))
+        inside = np.hypot(*(np.indices((64, 64)) - centre)) < 14
+        return np.where(inside[..., None], colour, scene(seed)).astype(np.uint8), inside
+
+    red, blue = (200, 60, 60), (60, 60, 200)
+    source = [with_disc(seed, red)[0] for seed in range(10)]
+    target = [with_disc(seed, blue)[0] for seed in range(10, 20)]
+    model = tenshot.learn(source, target, steps=150, **OPTIONS)
+    wanted, inside = with_disc(99, blue)
+    error = np.abs(model.translate(with_disc(99, red)[0]).astype(int) - wanted)
+    assert error[inside].mean() < 30 and error[~inside].mean() < 8  # the input has 93 and 0
+
+
+def test_one_picture_a_side_teaches_a_texture():
+    def ribbed(picture):
+        return (picture * 0.75 + striped(picture) * 0.25).astype(np.uint8)
+
+    model = tenshot.learn([scene(0)], [ribbed(scene(0))[::-1]], steps=150, **OPTIONS)
+    assert stripe_amplitude(model.translate(scene(1))) > stripe_amplitude(ribbed(scene(1))) / 2
 
 
 def test_the_seed_decides_the_weights(sides, unbroken):
@@ -69,7 +90,7 @@ def test_ctrl_c_saves_a_model_and_resume_finishes_it(sides, unbroken, tmp_path):
     tenshot.learn(*sides, path, steps=12, on_progress=interrupt, **OPTIONS)
     stopped = tenshot.load(path)
     assert (stopped.card.training.steps, stopped.card.training.finished) == (5, False)
-    assert not np.array_equal(stopped.translate(scene(0)), scene(0))
+    assert not stopped.translator().generator.is_silent()
 
     with pytest.raises(TenshotError, match="pass --resume"):
         tenshot.learn(*sides, path, steps=12, **OPTIONS)
