@@ -43,7 +43,7 @@ def classes(tmp_path_factory):
 @pytest.mark.parametrize(
     "options",
     [
-        FAST | {"steps": 300, "config": FAST["config"] | {"change": 0.2}},
+        FAST | {"steps": 500, "config": FAST["config"] | {"change": 0.2}},
         PAPER
         | {
             "steps": 400,
@@ -63,7 +63,7 @@ def test_it_changes_the_named_attribute_and_keeps_the_other(attributes, tmp_path
         ((1, 1), "no-Blue", (1, -1)),
         ((1, 0), "no-Red, Blue", (-1, 1)),
     ]:
-        assert (casts(translate(made(99, red, blue), to=to)) * wanted).min() > 5, to
+        assert (casts(translate(made(99, red, blue), to=to)) * wanted).min() > 15, to
 
 
 def test_a_class_is_named_as_its_folder_is(classes, tmp_path):
