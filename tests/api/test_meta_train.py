@@ -32,23 +32,25 @@ def unbroken(tasks):
 
 @pytest.mark.parametrize("meta_gradient", ["second-order", "first-order", "reptile"])
 def test_a_start_speeds_up_an_unseen_task(tasks, meta_gradient):
-    # Critics this small are mostly noise, so the other terms are given more weight.
-    networks = TINY_PAPER | {"width": 8, "learning_rate": 1e-3, "cycle": 100.0, "identity": 100.0}
-    steps, settings = (
-        (30, {"inner_steps": 5, "inner_learning_rate": 1e-3, "reptile_rate": 1.0})
+    networks = TINY_PAPER | {"width": 16}
+    # Reptile moves only as far as its inner loop does, and this one is a twentieth of the paper's.
+    steps, inner = (
+        (30, {"inner_steps": 5, "inner_learning_rate": 5e-3})
         if meta_gradient == "reptile"
-        else (90, {"inner_steps": 0, "meta_learning_rate": 5e-3})
+        else (100, {"inner_steps": 0})
     )
-    config = networks | settings | {"meta_gradient": meta_gradient, "meta_batch": 1, "query": 3}
-    start = tenshot.meta_train(tasks, shots=3, steps=steps, config=config, **PAPER)
+    config = networks | inner | {"meta_gradient": meta_gradient, "meta_batch": 1, "query": 2}
+    start = tenshot.meta_train(tasks, shots=2, steps=steps, config=config, **PAPER)
 
-    def error(init):
-        """From the true mapping, on pictures that it never saw, after ten steps."""
-        model = tenshot.learn(*SUPPORT, init=init, steps=10, config=networks, **PAPER)
+    def error(init, steps):
+        """The mean square from the true mapping, on pictures that it never saw."""
+        model = tenshot.learn(*SUPPORT, init=init, steps=steps, config=networks, **PAPER)
         pictures = [scene(seed, 32, 32) for seed in range(50, 56)]
-        return np.abs([model.translate(p).astype(int) - tinted(p, TINT) for p in pictures]).mean()
+        return np.square(
+            [model.translate(p).astype(int) - tinted(p, TINT) for p in pictures]
+        ).mean()
 
-    assert error(start) < 0.85 * error(None)
+    assert error(start, 10) < 0.8 * error("none", 30)
 
 
 def test_both_directions_begin_from_the_start(unbroken, tmp_path):
