@@ -12,7 +12,7 @@ from torch import nn
 import tenshot
 from tenshot import TenshotError
 from tenshot.api import run
-from tenshot.media.picture import to_pixels, to_tensor
+from tenshot.media.picture import to_tensor
 from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.editor import Editor
 from tenshot.networks.resnet_translator import ResnetTranslator
@@ -20,7 +20,7 @@ from tenshot.networks.stargan import StarGan
 from tenshot.training import loop
 
 EXACT = {"device": "cpu", "precision": "float32"}
-RED, BLUE = (200, 60, 60), (60, 60, 200)
+RED, BLUE = (210, 100, 100), (100, 100, 210)
 
 
 def tiny(recipe="fast", **settings):
@@ -33,11 +33,16 @@ def pictures(sides):
     return {"known": sides[0], "new": sides[1]}
 
 
-def disc(seed, colour):
-    """A coloured disc somewhere on grey, and where it is."""
-    centre = np.random.default_rng(seed).integers(10, 22, (2, 1, 1))
-    inside = np.hypot(*(np.indices((32, 32)) - centre)) < 8
-    return np.where(inside[..., None], colour, 110).astype(np.uint8), inside
+def disc(seed, colour, shading=1):
+    """A coloured disc somewhere on a dark ground, and where it is.
+
+    It has lighter and darker patches. Flat discs would not show what a darker red is in blue.
+    """
+    random = np.random.default_rng(seed)
+    inside = np.hypot(*(np.indices((32, 32)) - random.integers(10, 22, (2, 1, 1)))) < 8
+    patches = random.uniform(-60, 30, (8, 8, 1)).repeat(4, 0).repeat(4, 1)
+    shade = shading * np.roll(patches, random.integers(4, size=2), (0, 1))
+    return np.where(inside[..., None], colour + shade, 30).astype(np.uint8), inside
 
 
 STRIPES = np.arange(32) // 4 % 2 == 0
@@ -51,31 +56,31 @@ class StripesRed(nn.Module):
         return pictures - 0.4 * (red - blue).clamp(0, 1) * torch.from_numpy(STRIPES)
 
 
-def stages_of_a_blue_disc(**options):
-    """The stages' depth of stripes in the disc, its colours, and the mean change outside it."""
+def edit_of_a_blue_disc(**options):
+    """The depth of the result's stripes, how much bluer than red it is, and the change outside."""
     known, new = ([disc(seed, colour)[0] for seed in range(16)] for colour in (RED, BLUE))
-    adapted = tenshot.adapt(StripesRed(), known=known, new=new, **options).translator()
-    picture, inside = disc(99, BLUE)
+    model = tenshot.adapt(StripesRed(), known=known, new=new, **options)
+    picture, inside = disc(99, BLUE, shading=0)
     assert torch.equal(StripesRed()(to_tensor(picture)), to_tensor(picture))
-    stages = [to_pixels(each, picture.dtype) for each in adapted.stages(to_tensor(picture), None)]
-    depths = [each[inside & ~STRIPES].mean() - each[inside & STRIPES].mean() for each in stages]
-    spill = np.abs(stages[-1].astype(float) - picture)[~inside].mean()
-    return depths, [each[inside].mean(0) for each in stages], spill
+    result = model.translate(picture).astype(float)
+    depth = result[inside & ~STRIPES].mean() - result[inside & STRIPES].mean()
+    red, _, blue = result[inside].mean(0)
+    return depth, blue - red, np.abs(result - picture)[~inside].mean()
 
 
 def test_fast_makes_an_edit_for_red_discs_work_on_blue_ones():
-    options = tiny(framing=False, augment=0.0, alpha=1.0) | {"steps": 120}
-    depths, colours, spill = stages_of_a_blue_disc(**options)
-    assert depths[-1] > 15 and spill < 4
-    assert colours[-1][2] > colours[-1][0] + 40
+    depth, blueness, spill = edit_of_a_blue_disc(
+        config=TINY_ADAPT["fast"], size=32, steps=80, **EXACT
+    )
+    assert depth > 15 and blueness > 40 and spill < 4
 
 
-def test_paper_learns_to_make_a_disc_red_for_the_base_and_blue_again():
-    rates = {"learning_rate": 3e-3, "critic_learning_rate": 3e-3}
-    options = tiny("paper", width=16, critic_width=8, reconstruction=10.0, warm_up=0.8, **rates)
-    depths, (adapted, _, result), _ = stages_of_a_blue_disc(**options | {"steps": 150})
-    assert adapted[0] > adapted[2] + 40 and result[2] > result[0] + 40
-    assert depths[1] > depths[0] + 10
+def test_paper_makes_an_edit_for_red_discs_work_on_blue_ones():
+    # The published rates are for 60,000 steps. Its result is a whole new picture, so is less exact.
+    rates = {"learning_rate": 1e-3, "critic_learning_rate": 1e-3}
+    options = tiny("paper", width=48, critic_width=16, **rates) | {"steps": 300}
+    depth, blueness, spill = edit_of_a_blue_disc(**options | {"precision": "auto"})
+    assert depth > 15 and blueness > 40 and depth > 2 * spill
 
 
 def own_module():
