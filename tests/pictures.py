@@ -5,12 +5,12 @@ import torch
 from PIL import Image
 
 import tenshot
+from tenshot.data.value_range import ValueRange
 from tenshot.hardware import Hardware
-from tenshot.media.domain import Domain
-from tenshot.networks.adapted import Adapted
-from tenshot.networks.painter import Painter
-from tenshot.networks.wrapped import Wrapped
 from tenshot.storage.model_file import describe
+from tenshot.translators.adapted import Adapted
+from tenshot.translators.painter import Painter
+from tenshot.translators.wrapped import Wrapped
 
 TINY = {"widths": [8, 8, 16, 16], "critic_width": 8, "crop": 32, "regions": 3}
 TINY_PAPER = {"width": 4, "blocks": 1, "critic_width": 4}
@@ -77,7 +77,7 @@ class Dot(torch.nn.Module):
 
 
 def model_of(translator, source=None, target=None):
-    card = describe(translator, None, None, [source or Domain(), target or Domain()])
+    card = describe(translator, None, None, [source or ValueRange(), target or ValueRange()])
     return tenshot.Model(card, translator, None, Hardware.choose("cpu", "float32"))
 
 

@@ -1,16 +1,26 @@
-"""The scripts for MT-GAN's experiments, at a size that only shows that they run and resume."""
+"""Every benchmark imports, and MT-GAN's experiments run and resume at a tiny size."""
 
-import mt_gan_figure1
-import mt_gan_figure2
-import mt_gan_table1
+from importlib import import_module
+from pathlib import Path
+
 import pytest
-from episodes import Episode
-from mt_gan import Contest, Size
 from pictures import TINY_PAPER, scene, striped, write_folder
 
 import tenshot
+from benchmarks.common.episodes import Episode
+from benchmarks.papers import mt_gan_figure1, mt_gan_figure2, mt_gan_table1
+from benchmarks.papers.mt_gan import Contest, Size
 
 SIZE = Size(32, 2, 1, (0,), folded=True, networks=TINY_PAPER, meta={"inner_steps": 0})
+
+
+ROOT = Path(__file__).parents[1]
+SCRIPTS = sorted(path.relative_to(ROOT) for path in ROOT.glob("benchmarks/**/[!_]*.py"))
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=str)
+def test_it_imports(script):
+    assert import_module(".".join(script.with_suffix("").parts)).__doc__
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import torch
 from pictures import TINY, TINY_ADAPT, TINY_PAPER, scene, striped, weights_of
 
 import tenshot
-from tenshot.training import replay
+from tenshot.training import cuda_graph
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 
@@ -50,7 +50,7 @@ def losses(run, device):
 def test_losses_agree_with_the_cpu_and_with_no_graph(run, monkeypatch):
     replayed = losses(run, "cuda")
     assert replayed == pytest.approx(losses(run, "cpu"), rel=2e-2, abs=2e-3)
-    monkeypatch.setattr(replay, "_WARM_UP_CALLS", 10**9)
+    monkeypatch.setattr(cuda_graph, "_WARM_UP_CALLS", 10**9)
     assert replayed == pytest.approx(losses(run, "cuda"), rel=2e-3, abs=1e-4)
 
 
@@ -80,7 +80,7 @@ def test_adapting_agrees_with_the_cpu(model, sides, recipe):
 def test_fast_learns_from_a_start_and_translates_as_on_the_cpu(sides, tasks, tmp_path):
     config = TINY | {"query": 2, "inner_steps": 3}
     start = tenshot.meta_train(tasks, shots=2, size=32, steps=2, config=config, device="cuda")
-    assert weights_of(start.players).isfinite().all()
+    assert weights_of(start.gan).isfinite().all()
     tenshot.learn(
         *sides, tmp_path / "model", init=start, both=True, size=64, steps=300, config=TINY
     )

@@ -14,10 +14,10 @@ from typer.testing import CliRunner
 from videos import write_video
 
 from tenshot.cli.main import app
-from tenshot.fewshot.recipe import RECIPES
-from tenshot.networks.editor import Editor
+from tenshot.methods.few_shot import RECIPES
 from tenshot.training import loop
 from tenshot.training.config import configured
+from tenshot.translators.editor import Editor
 from tenshot.web import server
 
 ROOT = Path(__file__).parents[1]
@@ -108,3 +108,14 @@ def test_the_links_lead_somewhere(name):
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             slugs = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
             assert anchor in slugs, link
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_the_paths_and_benchmarks_that_they_name_exist(name):
+    text = PAGES[name].read_text()
+    paths = re.findall(r"`(\w+/[\w/]*(?:\.py|/))`", text) if "under `src/tenshot/`" in text else []
+    paths += [
+        each.replace(".", "/") + ".py" for each in re.findall(r"-m (benchmarks[\w.]*\w)", text)
+    ]
+    for path in paths:
+        assert (ROOT / "src/tenshot" / path).exists() or (ROOT / path).exists(), path

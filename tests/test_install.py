@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 
 import tenshot
 from tenshot import TenshotError, extras
-from tenshot.networks import pretrained
+from tenshot.extractors import downloads
 
 
 def test_the_wheel_holds_the_start_the_templates_and_the_types(monkeypatch, tmp_path):
@@ -40,11 +40,11 @@ def test_a_missing_extra_gives_its_install_line(monkeypatch, model, tmp_path):
 
 
 def test_extractors_come_from_a_folder_with_no_hub(monkeypatch, tmp_path):
-    weights = pretrained.MOBILENET
+    weights = downloads.MOBILENET
     cached = weights.fetch()
     monkeypatch.setenv("TENSHOT_EXTRACTORS", str(tmp_path))
     for hub in ("hf_hub_download", "try_to_load_from_cache"):
-        monkeypatch.delattr(pretrained, hub)
+        monkeypatch.delattr(downloads, hub)
     with pytest.raises(TenshotError, match=r"lacks .*mobilenetv3_large_100\.ra_in1k\.safetensors"):
         weights.fetch()
     (tmp_path / "mobilenetv3_large_100.ra_in1k.safetensors").symlink_to(cached)

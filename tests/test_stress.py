@@ -22,7 +22,7 @@ from safetensors.torch import load, load_file
 
 import tenshot
 from tenshot import TenshotError
-from tenshot.media.labels import read_labelled
+from tenshot.data.labels import read_labelled
 from tenshot.outputs import remove_partials, replacing
 from tenshot.storage.checksum import with_checksum
 

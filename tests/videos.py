@@ -6,8 +6,8 @@ import av
 import numpy as np
 from pictures import scene
 
-from tenshot.media.formats import Saving
-from tenshot.media.video.rewriting import rewrite_video
+from tenshot.io.formats import Saving
+from tenshot.io.video.rewriting import rewrite_video
 
 FRAMES = [scene(seed, 48, 64) for seed in range(8)]
 TIMES = [0, 40, 80, 200, 240, 400, 440, 480]  # as a phone saves them: unevenly

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tenshot.api.translate import Translated, translate
     from tenshot.errors import TenshotError
     from tenshot.evaluation.scores import Evaluation, Scores
-    from tenshot.progress import Progress
+    from tenshot.progress import Progress, Watcher
     from tenshot.web.server import ui
 
 __version__ = "0.5.0"
@@ -28,6 +28,7 @@ __all__ = [
     "Start",
     "TenshotError",
     "Translated",
+    "Watcher",
     "adapt",
     "demo",
     "evaluate",
@@ -42,6 +43,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that `tenshot --help` does not wait for PyTorch.
+# The other names are in the module of `api` that is called after them.
 _HOMES = {
     "Evaluation": "evaluation.scores",
     "Model": "api.model",
@@ -50,24 +52,17 @@ _HOMES = {
     "Start": "api.start",
     "TenshotError": "errors",
     "Translated": "api.translate",
-    "adapt": "api.adapt",
-    "demo": "api.demo",
-    "evaluate": "api.evaluate",
-    "export": "api.export",
+    "Watcher": "progress",
     "info": "api.model",
-    "learn": "api.learn",
     "load": "api.model",
-    "meta_train": "api.meta_train",
-    "train": "api.train",
-    "translate": "api.translate",
     "ui": "web.server",
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'tenshot' has no attribute {name!r}")
-    return getattr(import_module(f"tenshot.{_HOMES[name]}"), name)
+    return getattr(import_module(f"tenshot.{_HOMES.get(name, f'api.{name}')}"), name)
 
 
 def __dir__() -> list[str]:

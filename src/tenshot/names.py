@@ -1,6 +1,8 @@
-"""Matching a name that the user typed with those that exist."""
+"""Matching a name that the user typed with those that exist, and finding a free one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import count
+from pathlib import Path
 from unicodedata import normalize
 
 from tenshot.errors import TenshotError
@@ -22,3 +24,8 @@ def separated(names: str | Collection[str]) -> list[str]:
     if isinstance(names, str):
         return [name.strip() for name in names.split(",")]
     return list(names)
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """For a.png: a-2.png, a-3.png and so on."""
+    return (path.with_stem(f"{path.stem}-{n}") for n in count(2))

@@ -11,13 +11,13 @@ from torch import nn
 import tenshot
 from tenshot import TenshotError
 from tenshot.api import run
-from tenshot.media.demo_pictures import photo
-from tenshot.media.picture import to_tensor
-from tenshot.networks.cyclegan import CycleGan
-from tenshot.networks.editor import Editor
-from tenshot.networks.resnet_translator import ResnetTranslator
-from tenshot.networks.stargan import StarGan
+from tenshot.data.demo_pictures import photo
+from tenshot.io.picture import to_tensor
 from tenshot.training import loop
+from tenshot.translators.cyclegan import CycleGan
+from tenshot.translators.editor import Editor
+from tenshot.translators.resnet import ResnetTranslator
+from tenshot.translators.stargan import StarGan
 
 EXACT = {"device": "cpu", "precision": "float32"}
 RED, BLUE = (210, 100, 100), (100, 100, 210)

@@ -9,8 +9,8 @@ import tifffile
 from pictures import error, look, scene, translated
 from PIL import Image
 
-from tenshot.media.domain import Domain
-from tenshot.media.reading import read_picture
+from tenshot.data.value_range import ValueRange
+from tenshot.io.reading import read_picture
 
 PICTURE = scene(0, 40, 60)
 SRGB, P3 = map(imagecodecs.cms_profile, ("srgb", "displayp3"))
@@ -30,7 +30,7 @@ def test_colours_beyond_srgb_come_back(tmp_path, suffix):
     assert result.info["icc_profile"] == P3 and np.array_equal(result, REDS)
     darker = np.array(Image.open(translated(path, DARKER)))
     assert len(np.unique(darker[..., 0])) > 50 and darker[..., 1:].max() < 12  # sRGB's red has 50
-    grey = look(lambda pictures: pictures, target=Domain(grey=True))
+    grey = look(lambda pictures: pictures, target=ValueRange(grey=True))
     assert np.ptp(np.array(Image.open(translated(path, grey))), axis=2).max() <= 1
 
 
@@ -64,7 +64,7 @@ def test_a_grey_profile_is_not_given_to_a_colour_result(tmp_path):
     Image.fromarray(PICTURE[..., 0]).save(path := tmp_path / "a.png", icc_profile=profile)
     wanted = 255 - read_picture(path).rgb
     for grey in (True, False):
-        result = translated(path, look(lambda pictures: -pictures, target=Domain(grey=grey)))
+        result = translated(path, look(lambda pictures: -pictures, target=ValueRange(grey=grey)))
         assert Image.open(result).info.get("icc_profile") == (profile if grey else None)
         assert error(read_picture(result).rgb, wanted) < 1 < error(wanted, 255 - PICTURE[..., :1])
 

@@ -12,8 +12,8 @@ from pictures import Dot, look, model_of, random_adapted, scene
 
 import tenshot
 from tenshot import TenshotError
-from tenshot.networks.cyclegan import CycleGan
-from tenshot.networks.stargan import StarGan
+from tenshot.translators.cyclegan import CycleGan
+from tenshot.translators.stargan import StarGan
 
 
 def check(model, path, shapes, label=None, **options):

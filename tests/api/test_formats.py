@@ -20,12 +20,12 @@ from PIL import Image, ImageSequence
 
 import tenshot
 from tenshot import TenshotError
-from tenshot.media.domain import Domain
-from tenshot.media.picture import Picture
-from tenshot.media.reading import read_header, read_picture
-from tenshot.media.survey import survey
-from tenshot.media.values import as_picture
-from tenshot.media.writing import write_picture
+from tenshot.data.find_range import find_range
+from tenshot.data.value_range import ValueRange
+from tenshot.data.values import as_picture
+from tenshot.io.picture import Picture
+from tenshot.io.reading import read_header, read_picture
+from tenshot.io.writing import write_picture
 
 PICTURE = scene(0, 40, 60)
 GREY, ALPHA = PICTURE[..., :1], scene(1, 40, 60)[..., :1]
@@ -89,7 +89,7 @@ def test_every_page_of_a_stack_is_translated_at_its_own_size(tmp_path):
     pages = [257 * scene(seed, 20 + seed, 30)[..., 0].astype(np.uint16) for seed in range(3)]
     for page in pages:
         tifffile.imwrite(tmp_path / "a.tif", page, append=True)
-    model = look(lambda pictures: -pictures, target=Domain(grey=True))
+    model = look(lambda pictures: -pictures, target=ValueRange(grey=True))
     with tifffile.TiffFile(translated(tmp_path / "a.tif", model, format="jpg")) as result:
         for page, made in zip(pages, result.pages, strict=True):
             assert made.shape == page.shape and error(made.asarray(), 65535 - page) < 1
@@ -100,19 +100,19 @@ def test_grey_stays_grey_only_if_the_target_is_grey():
         return pictures * pictures.new_tensor([1, 0.8, 0.2])[:, None, None]
 
     assert np.ptp(look(warm).translate(GREY), axis=2).mean() > 10
-    to_grey = look(warm, target=Domain(grey=True))
+    to_grey = look(warm, target=ValueRange(grey=True))
     assert to_grey.translate(GREY).shape == GREY.shape
     assert np.ptp(to_grey.translate(PICTURE), axis=2).max() == 0
 
 
 def test_a_survey_finds_the_range_of_a_set_and_not_of_a_picture():
     dim, bright = (GREY.astype(np.uint16) * gain for gain in (2, 20))
-    assert survey([dim, bright]) == Domain(grey=True, uint16_white=4095)
-    assert survey([PICTURE, GREY]) == Domain()
-    assert survey([PICTURE / 255]).float_levels == (0, 1)
-    assert survey([np.float32([[-3, 0]]), np.float32([[0, 900]])]).float_levels == pytest.approx(
-        (-3, 900), abs=0.2
-    )
+    assert find_range([dim, bright]) == ValueRange(grey=True, uint16_white=4095)
+    assert find_range([PICTURE, GREY]) == ValueRange()
+    assert find_range([PICTURE / 255]).float_levels == (0, 1)
+    assert find_range(
+        [np.float32([[-3, 0]]), np.float32([[0, 900]])]
+    ).float_levels == pytest.approx((-3, 900), abs=0.2)
 
 
 @pytest.mark.parametrize(("dtype", "gain", "zero"), [(np.uint16, 16, 0), (np.float32, 9, -1000)])
@@ -135,7 +135,7 @@ def test_a_model_keeps_the_range_of_its_domains(tmp_path, dtype, gain, zero):
 def test_what_lies_beyond_the_range_goes_around_the_model():
     picture = np.full((20, 20), 0.25, np.float32)
     picture[0, :2] = np.nan, 7
-    result = look(lambda pictures: pictures / 2, target=Domain(grey=True)).translate(picture)
+    result = look(lambda pictures: pictures / 2, target=ValueRange(grey=True)).translate(picture)
     assert np.isnan(result[0, 0]) and result[0, 1:3].tolist() == pytest.approx([6.75, 0.375])
 
 
@@ -166,7 +166,7 @@ def test_what_transparency_hides_does_not_change_what_it_shows(size):
     black, white = (np.dstack([np.where(alpha > 0, PICTURE, under), alpha]) for under in (0, 255))
     shown = alpha[..., 0] > 0
     assert np.array_equal(model.translate(black)[shown], model.translate(white)[shown])
-    learned = [Domain().example(as_picture(each, 20)) for each in (black, white)]
+    learned = [ValueRange().example(as_picture(each, 20)) for each in (black, white)]
     assert np.array_equal(*learned)
 
 
@@ -179,8 +179,8 @@ def test_12_bit_grey_gets_the_brightness_of_8_bit_targets():
 
 def test_a_file_that_states_its_bits_is_not_taken_for_12_bit_data(tmp_path):
     write_picture(Picture(PICTURE * np.uint16(257)), path := tmp_path / "a.avif")
-    sensor = Domain(uint16_white=4095)
+    sensor = ValueRange(uint16_white=4095)
     model = look(lambda pictures: -pictures, source=sensor, target=sensor)
     assert error(read_picture(translated(path, model)).rgb / 257, 255 - PICTURE) < 3
     write_picture(Picture(PICTURE * np.uint16(16)), dark := tmp_path / "dark.avif")
-    assert survey([dark]).uint16_white == 65535
+    assert find_range([dark]).uint16_white == 65535

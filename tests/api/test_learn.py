@@ -11,7 +11,7 @@ from PIL import Image
 
 import tenshot
 from tenshot import TenshotError
-from tenshot.fewshot.fast import task
+from tenshot.methods.fast import regions
 
 OPTIONS = {"size": 64, "config": TINY, "device": "cpu"}
 
@@ -90,7 +90,7 @@ def test_ctrl_c_saves_a_model_and_resume_finishes_it(sides, unbroken, tmp_path):
     tenshot.learn(*sides, path, steps=12, on_progress=interrupt, **OPTIONS)
     stopped = tenshot.load(path)
     assert (stopped.card.training.steps, stopped.card.training.finished) == (5, False)
-    assert not stopped.translator().generator.is_silent()
+    assert not stopped.translator().generator.has_zero_output()
 
     with pytest.raises(TenshotError, match="pass --resume"):
         tenshot.learn(*sides, path, steps=12, **OPTIONS)
@@ -106,8 +106,8 @@ def test_ctrl_c_saves_a_model_and_resume_finishes_it(sides, unbroken, tmp_path):
 def test_a_killed_run_resumes_to_the_same_weights(sides, unbroken, tmp_path):
     path, steps = tmp_path / "look.safetensors", []
     script = f"""
-import signal, tenshot, tenshot.training.loop, tenshot.fewshot.fast.task
-tenshot.fewshot.fast.task._VIEWS = {task._VIEWS}
+import signal, tenshot, tenshot.training.loop, tenshot.methods.fast.regions
+tenshot.methods.fast.regions._VIEWS = {regions._VIEWS}
 tenshot.training.loop.CHECKPOINT_SECONDS = 0
 kill = lambda progress: progress.done == 7 and signal.raise_signal(signal.SIGKILL)
 tenshot.learn(*{[str(each) for each in (*sides, path)]}, steps=12, on_progress=kill, **{OPTIONS})
@@ -140,3 +140,14 @@ def test_flat_examples_and_thin_strips_give_a_model():
     flat = [np.full(shape, 20, np.uint8) for shape in [(1, 1), (2, 900), (70, 64), (64, 64)]]
     model = tenshot.learn(flat, flat, steps=12, **OPTIONS)
     assert np.abs(model.translate(flat[3]) - 20.0).max() < 20
+
+
+def test_at_native_scale_there_are_no_regions_and_no_networks_for_them(
+    sides, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(regions, "DinoTokens", None)
+    options = OPTIONS | {"size": "native", "config": TINY | {"keep": "last"}}
+    model = tenshot.learn(*sides, tmp_path / "model", steps=3, **options)
+    loaded = tenshot.load(tmp_path / "model", device="cpu")
+    assert not any("backbone" in name for name in loaded.translator().state_dict())
+    assert np.array_equal(loaded.translate(scene(9)), model.translate(scene(9)))

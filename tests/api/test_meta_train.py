@@ -12,9 +12,10 @@ from pictures import TINY, TINY_PAPER, scene, tinted, weights_of
 
 import tenshot
 from tenshot import TenshotError
-from tenshot.fewshot.methods import method_for
-from tenshot.fewshot.recipe import FastRecipe, PaperRecipe
 from tenshot.hardware import Hardware
+from tenshot.methods.fast.recipe import FastRecipe
+from tenshot.methods.few_shot import method_for
+from tenshot.methods.mtgan.recipe import PaperRecipe
 
 PAPER = {"recipe": "paper", "size": 32, "device": "cpu", "precision": "float32"}
 BRIEF = TINY_PAPER | {"query": 2, "inner_steps": 1}
@@ -61,7 +62,7 @@ def test_both_directions_begin_from_the_start(unbroken, tmp_path):
         tenshot.load(tmp_path / "model", precision="float32"),
         tenshot.learn(*SUPPORT, seed=1, **options),
     )
-    wanted = weights_of(unbroken.players.generator)
+    wanted = weights_of(unbroken.gan.generator)
     for reverse in (False, True):
         torch.testing.assert_close(
             weights_of(loaded.translator(reverse)), wanted, atol=1e-3, rtol=0
@@ -93,7 +94,7 @@ def test_an_episodes_learner_is_freed_without_the_collector():
             learner = method.learner(SUPPORT, None, 0, both=False, inner=True)
             learner.step(0, 0)
             held = weakref.ref(
-                learner.directions[0].source if isinstance(recipe, FastRecipe) else learner
+                learner.directions[0].batches.source if isinstance(recipe, FastRecipe) else learner
             )
             del learner
             assert held() is None
@@ -126,7 +127,7 @@ tenshot.meta_train({str(tasks)!r}, {str(path)!r}, on_progress=kill, **{options})
         tenshot.meta_train(tasks, path, hold_out="red", resume=True, **options)
     resumed = tenshot.meta_train(tasks, path, resume=True, on_progress=steps.append, **options)
     assert [each.done for each in steps] == [3, 4]
-    assert torch.equal(weights_of(resumed.players), weights_of(unbroken.players))
+    assert torch.equal(weights_of(resumed.gan), weights_of(unbroken.gan))
     assert sorted(each.name for each in tmp_path.iterdir()) == [path.name, "start.sheet.jpg"]
     assert tasks.name not in json.dumps(tenshot.info(path))
 
@@ -149,7 +150,7 @@ def test_a_fast_start_is_trained_and_learned_from(tasks, tmp_path, meta_gradient
     config = TINY | {"meta_gradient": meta_gradient, "query": 2, "inner_steps": 5}
     options = {"size": 32, "steps": 1, "config": config, "device": "cpu"}
     start = tenshot.meta_train(tasks, tmp_path / "start", shots=2, **options)
-    assert start.players.generator.output.weight.count_nonzero() > 0  # it began at 0
+    assert start.gan.generator.output.weight.count_nonzero() > 0  # it began at 0
     model = tenshot.learn(*SUPPORT, init=tmp_path / "start", both=True, seed=1, **options)
     tuned = weights_of(model.translator().generator)
-    torch.testing.assert_close(tuned, weights_of(start.players.generator), atol=2e-3, rtol=0)
+    torch.testing.assert_close(tuned, weights_of(start.gan.generator), atol=2e-3, rtol=0)

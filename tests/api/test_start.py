@@ -5,16 +5,16 @@ from pictures import TINY, weights_of
 
 import tenshot
 from tenshot.api.start import SHIPPED, starting_from
-from tenshot.fewshot.fast.plasticity import growth, shrink_to
-from tenshot.fewshot.recipe import FastRecipe
-from tenshot.networks.starts import PainterPlayers, VggPainterPlayers
+from tenshot.methods.fast.initialisation import growth, shrink_to
+from tenshot.methods.fast.recipe import FastRecipe
 from tenshot.storage.model_file import describe, read_networks
 from tenshot.training.config import configured
+from tenshot.translators.starts import PainterGan, VggPainterGan
 
 ONE_STEP = {"size": 64, "steps": 1, "device": "cpu"}
 
 
-def blank(kind=PainterPlayers):
+def blank(kind=PainterGan):
     return kind(TINY["widths"], TINY["regions"], TINY["critic_width"])
 
 
@@ -45,17 +45,17 @@ def test_other_networks_begin_at_random_and_say_so(caplog):
 
 
 def test_a_start_with_vgg_critics_opens_whole_and_gives_its_generator(tmp_path):
-    old = blank(VggPainterPlayers)
+    old = blank(VggPainterGan)
     tenshot.Start(describe(old, None, None), old).save(tmp_path / "start")
     assert torch.equal(weights_of(read_networks(tmp_path / "start")[1]), weights_of(old))
-    players = starting_from(tmp_path / "start", blank())
-    assert torch.equal(weights_of(players.generator), weights_of(old.generator))
+    gan = starting_from(tmp_path / "start", blank())
+    assert torch.equal(weights_of(gan.generator), weights_of(old.generator))
 
 
 def test_a_grown_critic_is_shrunk_without_changing_what_it_computes():
-    grown, fresh = read_networks(SHIPPED)[1].train(), PainterPlayers((32, 48, 96, 96), 8, 64)
+    grown, fresh = read_networks(SHIPPED)[1].train(), PainterGan((32, 48, 96, 96), 8, 64)
     assert growth(grown.generator, fresh.generator) > 2
-    grown.critic.settle()
+    grown.critic.estimate_spectral_norms()
     head, picture = grown.critic.heads[0].eval(), torch.rand(1, 3, 32, 32)
     scores, length = head(picture), weights_of(head).norm()
     shrink_to(grown.critic, fresh.critic)

@@ -12,13 +12,13 @@ from PIL import Image, ImageOps
 
 import tenshot
 from tenshot import TenshotError
-from tenshot.media.domain import Domain
-from tenshot.media.reading import read_picture
+from tenshot.data.value_range import ValueRange
+from tenshot.io.reading import read_picture
 
 PICTURE = scene(0, 40, 60)
 GREY = PICTURE[..., 0]
 STACK = np.array([scene(seed, 32, 48)[..., 0] for seed in range(6)]).reshape(2, 3, 32, 48)
-GREY_NEGATIVE = look(lambda pictures: -pictures, target=Domain(grey=True))
+GREY_NEGATIVE = look(lambda pictures: -pictures, target=ValueRange(grey=True))
 GEOTIFF = [
     (33550, 12, 3, (0.6, 0.6, 0.0)),
     (33922, 12, 6, (0.0, 0.0, 0.0, 500000.0, 4000000.0, 0.0)),
@@ -129,18 +129,18 @@ def test_one_band_beside_data_stays_one_band(path):
     ("dtype", "mark"), [("f4", -9999), ("f4", -3.4028234663852886e38), ("i2", -32768)]
 )
 def test_no_data_is_left_out_of_ranges_and_training_and_passed_through(tmp_path, dtype, mark):
-    def survey(seed, gain):
+    def find_range(seed, gain):
         heights = (gain * scene(seed)[..., 0].astype(float)).astype(dtype)
         heights[:20], heights[40, 40] = mark, mark
         path = tmp_path / f"{gain}-{seed}.tif"
         tifffile.imwrite(path, heights, extratags=[(42113, 2, 0, str(mark))])
         return path
 
-    sides = ([survey(seed, gain) for seed in range(3)] for gain in (10, 5))
+    sides = ([find_range(seed, gain) for seed in range(3)] for gain in (10, 5))
     model = tenshot.learn(*sides, steps=1, size=64, config=TINY)
     assert model.card.preprocessing.source.float_levels[0] >= 0
-    with tifffile.TiffFile(translated(survey(1, 10), model)) as result:
-        made, wanted = result.asarray(), tifffile.imread(survey(1, 5))
+    with tifffile.TiffFile(translated(find_range(1, 10), model)) as result:
+        made, wanted = result.asarray(), tifffile.imread(find_range(1, 5))
         assert made.dtype == dtype and float(result.pages[0].tags[42113].value) == mark
     assert np.array_equal(made == mark, wanted == mark) and error(made, wanted) < 10
 
@@ -272,7 +272,7 @@ def test_wide_integers_are_translated_in_their_own_range_and_type(path, dtype):
         < 2
     )
     to_picture = look(
-        lambda x: x, source=Domain(float_levels=(-1000, 2040)), target=Domain(grey=True)
+        lambda x: x, source=ValueRange(float_levels=(-1000, 2040)), target=ValueRange(grey=True)
     )
     assert error(tifffile.imread(translated(path, to_picture)), (scan + 1000.0) / 3040) < 1e-6
 

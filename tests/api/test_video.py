@@ -6,7 +6,7 @@ from PIL import Image
 from videos import FRAMES, TIMES, decoded, planes_of, write_clip, write_video
 
 import tenshot
-from tenshot.inference.steady import Steady
+from tenshot.inference.temporal_smoothing import TemporalSmoothing
 
 NEGATIVE = look(lambda pictures: -pictures)
 
@@ -58,7 +58,7 @@ def steadied(frames, steady):
 
 
 def test_a_still_scene_gives_a_still_result():
-    results = steadied([scene(0, 96, 128)] * 4, Steady())
+    results = steadied([scene(0, 96, 128)] * 4, TemporalSmoothing())
     assert np.abs(results - results[0]).max() <= 1 < np.abs(results[0] - scene(0, 96, 128)).mean()
 
 
@@ -70,12 +70,12 @@ def test_the_look_moves_with_a_panning_scene():
     def flicker(results):
         return np.abs(results[1:, :, :-1] - results[:-1, :, 1:]).mean()
 
-    assert flicker(steadied(frames, Steady())) < flicker(steadied(frames, None)) / 3
+    assert flicker(steadied(frames, TemporalSmoothing())) < flicker(steadied(frames, None)) / 3
 
 
 def test_a_cut_leaves_no_trail():
     frames = [scene(0), 255 - scene(0)]
     translation = look(lambda pictures: pictures / 2).translation(None, False, 1)
-    steady = Steady()
+    steady = TemporalSmoothing()
     *_, last = (translation(frame, frame.dtype, steady) for frame in frames)
     assert np.abs(last - (frames[1] / 2 + 63.75)).mean() < 1.5

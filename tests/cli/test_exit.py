@@ -8,9 +8,9 @@ from pictures import TINY
 # Tenshot's own notices and progress go to standard output here, so what is left is foreign.
 COMMAND = """
 from tenshot.cli.main import console, main
-from tenshot.fewshot.fast import task
+from tenshot.methods.fast import regions
 
-task._VIEWS = 5
+regions._VIEWS = 5
 console.stderr = False
 main()
 """

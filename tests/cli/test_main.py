@@ -2,13 +2,14 @@ import json
 import signal
 import subprocess
 import sys
+from inspect import signature
 
 import pytest
 from pictures import TINY, TINY_PAPER
 from PIL import Image
 
 import tenshot
-from tenshot.cli.main import main
+from tenshot.cli.main import app, main
 from tenshot.training import loop
 from tenshot.training.loop import run
 
@@ -105,8 +106,8 @@ def test_the_demo_writes_a_model_and_a_sheet(cli, monkeypatch, tmp_path):
     assert code == 1 and "already finished" in errors and "--overwrite" not in errors
     before = {path: path.read_bytes() for path in (tmp_path / "demo").iterdir()}
 
-    def stopped(trainer, budget, checkpoint, watcher, team):
-        return briefly(trainer, budget, checkpoint, lambda now: (now.stop(), watcher(now)), team)
+    def stopped(trainer, budget, checkpoint, watcher, group):
+        return briefly(trainer, budget, checkpoint, lambda now: (now.stop(), watcher(now)), group)
 
     monkeypatch.setattr(loop, "run", stopped)
     code, out, _ = cli("demo", "-o", "demo", "--overwrite")
@@ -118,13 +119,13 @@ def test_the_demo_writes_a_model_and_a_sheet(cli, monkeypatch, tmp_path):
 
 
 def test_a_stopped_run_prints_the_path_that_it_wrote(cli, sides, model_file, monkeypatch, tmp_path):
-    def terminated(trainer, budget, checkpoint, watcher, team):
+    def terminated(trainer, budget, checkpoint, watcher, group):
         def watch(progress):
             signal.raise_signal(signal.SIGTERM)
             watcher(progress)
 
         assert callable(signal.getsignal(signal.SIGTERM))  # or it would end the tests
-        return run(trainer, budget, checkpoint, watch, team)
+        return run(trainer, budget, checkpoint, watch, group)
 
     monkeypatch.setattr(loop, "run", terminated)
     (tmp_path / "m").write_bytes(model_file.read_bytes())
@@ -193,3 +194,13 @@ def test_adapt_prints_its_budget_and_makes_an_ordinary_model(cli, model_file, si
     assert "from 3 known to 3 and 3 new pictures at 64 px, for 2 steps" in errors
     assert json.loads(cli("info", "m", "--json")[1])["training"]["settings"]["alpha"] == 2
     assert cli("translate", "m", sides[1], "-o", "out", "--strength", 0.5)[0] == 0
+
+
+@pytest.mark.parametrize(
+    "command", app.registered_commands, ids=lambda each: each.callback.__name__
+)
+def test_a_commands_defaults_are_its_functions(command):
+    function = signature(getattr(tenshot, command.callback.__name__)).parameters
+    for name, option in signature(command.callback).parameters.items():
+        if name not in ("context", "as_json") and option.default is not option.empty:
+            assert str(option.default) == str(function[name].default), name

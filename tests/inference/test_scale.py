@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pictures import look, scene
 from PIL import Image
 
-from tenshot.networks.resize import resize
-from tenshot.networks.view import View
+from tenshot.data.resize import resize
+from tenshot.data.view import View
 
 GRAIN = np.random.default_rng(0).integers(-20, 21, (768, 1024, 1))
 LARGE = (scene(0, 768, 1024) + GRAIN).clip(0, 255).astype(np.uint8)

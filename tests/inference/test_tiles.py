@@ -7,15 +7,15 @@ from pictures import model_of, random_painter, scene
 
 import tenshot
 from tenshot.inference import tiles
-from tenshot.media import page
-from tenshot.media.formats import Saving
-from tenshot.media.page import Encoding, Page, Strips
-from tenshot.media.picture import Picture, to_tensor
-from tenshot.media.reading import read_picture
-from tenshot.media.writing import write_pages, write_picture
-from tenshot.networks.cyclegan import CycleGan
+from tenshot.io import page
+from tenshot.io.formats import Saving
+from tenshot.io.page import Encoding, Page, Strips
+from tenshot.io.picture import Picture, to_tensor
+from tenshot.io.reading import read_picture
+from tenshot.io.writing import write_pages, write_picture
 from tenshot.networks.norms import calibrate
-from tenshot.networks.resnet_translator import ResnetTranslator
+from tenshot.translators.cyclegan import CycleGan
+from tenshot.translators.resnet import ResnetTranslator
 
 
 @pytest.fixture

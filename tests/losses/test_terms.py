@@ -3,17 +3,17 @@ import math
 import pytest
 import torch
 
-from tenshot.losses.adaptation import adaptation_loss
-from tenshot.losses.adversarial import adversarial_loss, norm_loss
+from tenshot.losses.adversarial import adversarial_loss, gradient_penalty, norm_loss
 from tenshot.losses.analogy import analogy_loss, matched_analogy_loss
-from tenshot.losses.content import content_loss
-from tenshot.losses.cycle import cycle_loss
-from tenshot.losses.gamut import gamut_loss
-from tenshot.losses.gradient_penalty import gradient_penalty
-from tenshot.losses.identity import identity_loss
-from tenshot.losses.spill import spill_loss
-from tenshot.losses.structure import structure_loss
-from tenshot.losses.tone import tone_loss
+from tenshot.losses.classification import adaptation_loss
+from tenshot.losses.preservation import (
+    content_loss,
+    gamut_loss,
+    spill_loss,
+    structure_loss,
+    tone_loss,
+)
+from tenshot.losses.reconstruction import cycle_loss, identity_loss
 
 
 def test_adversarial_loss_is_minus_log_of_the_critics_belief():

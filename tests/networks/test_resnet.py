@@ -2,10 +2,10 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+from tenshot.networks.discriminators.patchgan import PatchGan
 from tenshot.networks.norms import InstanceNorm, calibrate
-from tenshot.networks.patch_critic import PatchCritic
 from tenshot.networks.resnet import ResnetGenerator
-from tenshot.networks.stargan import StarGan
+from tenshot.translators.stargan import StarGan
 
 
 def count(network):
@@ -25,21 +25,25 @@ def test_stargan_has_its_published_size():
     assert count(networks) == pytest.approx(53.2e6, abs=0.05e6)
 
 
-def test_three_halvings_make_the_70_px_patch_critic():
+def test_three_downsamplings_make_the_70_px_patchgan():
     picture = torch.randn(1, 3, 128, 128, requires_grad=True)
-    PatchCritic(4, 3).eval()(picture)[0, 0, 7, 7].backward()
+    PatchGan(4, 3).eval()(picture)[0, 0, 7, 7].backward()
     assert picture.grad.abs().sum((0, 1, 2)).count_nonzero() == 70
-    assert PatchCritic(4, 5)(picture).shape == (1, 1, 4, 4)
+    assert PatchGan(4, 5)(picture).shape == (1, 1, 4, 4)
 
 
 def test_the_output_layer_is_a_plain_convolution(pictures):
-    generator, seen = ResnetGenerator(3, 4, 1, "mt-gan"), []
+    generator, seen = ResnetGenerator(3, 3, 4, 1, "mt-gan"), []
     generator.up[-1].register_forward_hook(lambda *call: seen.append(call[2]))
     torch.testing.assert_close(generator(pictures), generator.output(seen[0].relu()).tanh())
 
 
 def test_a_query_is_normalised_by_the_support_set_alone(pictures):
-    generator, support, query = ResnetGenerator(3, 4, 2, "mt-gan"), pictures[:3], pictures[3:] / 2
+    generator, support, query = (
+        ResnetGenerator(3, 3, 4, 2, "mt-gan"),
+        pictures[:3],
+        pictures[3:] / 2,
+    )
     in_training, as_query = generator(support), generator(query, support)
     assert not torch.allclose(generator(query), as_query, atol=1e-2)
     calibrate(generator, support)

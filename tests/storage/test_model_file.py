@@ -13,8 +13,8 @@ from safetensors.torch import load_file, save_file
 import tenshot
 from tenshot import TenshotError
 from tenshot.api.start import SHIPPED
-from tenshot.networks.editor import Editor
 from tenshot.storage.model_file import read_networks, write_model
+from tenshot.translators.editor import Editor
 
 
 @pytest.mark.parametrize("reverse", [False, True])

@@ -1,7 +1,7 @@
 import pytest
 
 from tenshot import TenshotError
-from tenshot.fewshot.recipe import RECIPES
+from tenshot.methods.few_shot import RECIPES
 from tenshot.training.config import configured
 
 

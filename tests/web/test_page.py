@@ -19,7 +19,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import tenshot
-from tenshot.networks.editor import Editor
+from tenshot.translators.editor import Editor
 from tenshot.web.server import serving
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")

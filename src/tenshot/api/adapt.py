@@ -8,29 +8,27 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from tenshot.adaptation.batches import Domains
-from tenshot.adaptation.preview import stages_sheet
-from tenshot.adaptation.recipe import RECIPES
-from tenshot.adaptation.trainer import AdaptationTrainer, downloads_of
 from tenshot.api.base import Base, as_base, check_module
 from tenshot.api.model import Model
-from tenshot.api.run import Run
+from tenshot.api.run import Options, Run
+from tenshot.data.examples import cached_reader, files_among, listed, names_digest
+from tenshot.data.find_range import find_range
+from tenshot.data.value_range import ValueRange
+from tenshot.data.values import Example, Location, Pictures
 from tenshot.errors import TenshotError
-from tenshot.media.domain import Domain
-from tenshot.media.examples import cached_reader, files_among, listed, names_digest
-from tenshot.media.picture import Picture
-from tenshot.media.survey import survey
-from tenshot.media.values import Example, Location, Pictures
-from tenshot.networks.adapted import ADAPTED_SIZES, Adapted, square_side
-from tenshot.networks.stored import weights_digest
-from tenshot.networks.wrapped import Wrapped
+from tenshot.io.picture import Picture
+from tenshot.methods.dai2i.batches import Domains
+from tenshot.methods.dai2i.networks import downloads_of
+from tenshot.methods.dai2i.preview import stages_sheet
+from tenshot.methods.dai2i.recipe import RECIPES
+from tenshot.methods.dai2i.trainer import AdaptationTrainer
 from tenshot.progress import Watcher
-from tenshot.storage.card import Training
 from tenshot.storage.importers import StarGanOptions
-from tenshot.storage.model_file import describe
 from tenshot.training.config import Config
+from tenshot.training.process_group import ProcessGroup
 from tenshot.training.seeding import seeded
-from tenshot.training.team import Team
+from tenshot.translators.adapted import ADAPTED_SIZES, square_side
+from tenshot.translators.stored import weights_digest
 
 _MAX_ALPHA = 10
 
@@ -73,29 +71,13 @@ def adapt(
             f"The base works at {frozen.size} px, over the {ADAPTED_SIZES[-1]} that can be "
             "adapted; give a smaller --size."
         )
-    run = Run(
-        "adapt",
-        RECIPES,
-        output,
-        sizes=ADAPTED_SIZES,
-        size=frozen.size if size is None else size,
-        recipe=recipe,
-        time=time,
-        steps=steps,
-        seed=seed,
-        config=config,
-        resume=resume,
-        overwrite=overwrite,
-        device=device,
-        precision=precision,
-        started=started,
-        team=Team.join(device),
-    )
+    options = Options.among(locals(), size=frozen.size if size is None else size)
+    run = Run("adapt", RECIPES, ADAPTED_SIZES, options, ProcessGroup.join(device))
     if alpha is not None:
         if not 0 < alpha <= _MAX_ALPHA:
             raise TenshotError(f"--alpha is {alpha:g}; give more than 0, and {_MAX_ALPHA} at most.")
         run.recipe = replace(run.recipe, alpha=float(alpha))
-    if isinstance(frozen, Wrapped):
+    if frozen.is_foreign:
         check_module(frozen, square_side(run.size), run.hardware)
 
     sets = [listed(known, "known"), *(listed(each, "new") for each in _kinds(new))]
@@ -112,30 +94,25 @@ def adapt(
         f"at {run.size} px",
     )
 
-    own, others = survey(sets[0]), survey(*sets[1:])
+    own, others = find_range(sets[0]), find_range(*sets[1:])
 
-    def find(key: tuple[int, int]) -> tuple[Example, Domain]:
+    def find(key: tuple[int, int]) -> tuple[Example, ValueRange]:
         return sets[key[0]][key[1]], others if key[0] else own
 
     reader = cache(partial(cached_reader, find))  # one for each size
     domains = Domains(counts, lambda domain, index, size: reader(size)((domain, index)))
     with seeded(seed), run.hardware.exclusive():
         trainer = AdaptationTrainer(
-            frozen, domains, run.recipe, run.hardware, run.team, run.size, seed
+            frozen, domains, run.recipe, run.hardware, run.group, run.size, seed
         )
 
-    def result(training: Training) -> Model:
-        translator = trainer.translator()
-        card = describe(translator, None, training, [others] * 2)
-        return Model(card, translator, None, run.hardware)
-
-    def sheet(model: Model) -> Picture:
-        adapted = model.translator()
-        assert isinstance(adapted, Adapted)
-        return stages_sheet(adapted, trainer.batches, run.hardware)
+    def sheet(_: Model) -> Picture:
+        return stages_sheet(trainer.translators()[0], trainer.batches, run.hardware)
 
     pictures = {"known": counts[0]} | {f"new {n}": count for n, count in enumerate(counts[1:], 1)}
-    return run.train(trainer, pictures, on_progress, result, sheet)
+    return run.train(
+        trainer, pictures, partial(run.model, trainer.translators, [others] * 2), sheet
+    )
 
 
 def _kinds(new: Any) -> list[Pictures]:

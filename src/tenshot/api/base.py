@@ -6,15 +6,15 @@ from contextlib import nullcontext
 import torch
 from torch import nn
 
-from tenshot.adaptation.edits import edit_labels
 from tenshot.api.model import Model, opened
+from tenshot.data.values import Location
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
-from tenshot.media.values import Location
+from tenshot.methods.dai2i.edits import edit_labels
 from tenshot.names import separated
-from tenshot.networks.translator import Translator
-from tenshot.networks.wrapped import Wrapped
 from tenshot.storage.importers import NO_OPTIONS, StarGanOptions
+from tenshot.translators.contract import Context, Translator
+from tenshot.translators.wrapped import Wrapped
 
 Base = Model | nn.Module | Location
 
@@ -37,15 +37,17 @@ def as_base(base: Base, options: StarGanOptions) -> Translator:
     return Wrapped(() if options.labels is None else separated(options.labels), module)
 
 
-def check_module(base: Wrapped, side: int, hardware: Hardware) -> None:
+def check_module(base: Translator, side: int, hardware: Hardware) -> None:
     """Try a caller's module once, so that a misfit is named before any training."""
     hardware.place(base.eval().requires_grad_(False))
-    ramps = torch.linspace(-1, 1, 6 * side**2).view(2, 3, side, side)
+    ramps = torch.linspace(-1, 1, 2 * base.channels_in * side**2).view(2, -1, side, side)
     pictures = hardware.send(ramps).requires_grad_()
-    wanted = f"(N, 3, {side}, {side})" + f" and (N, {len(base.labels)})" * bool(base.labels)
+    wanted = f"(N, {base.channels_in}, {side}, {side})" + f" and (N, {len(base.labels)})" * bool(
+        base.labels
+    )
     try:
         with hardware.autocast():
-            result = base(pictures, (), (0, 0), hardware.send(edit_labels(base)[:1]))
+            result = base(pictures, Context(), (0, 0), hardware.send(edit_labels(base)[:1]))
     except Exception as error:  # the caller's code may raise anything
         raise TenshotError(
             f"The base fails on {wanted} ({type(error).__name__}: {error}); "

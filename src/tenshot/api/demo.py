@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from tenshot.api.learn import learn
-from tenshot.media.demo_pictures import examples, held_out
-from tenshot.media.picture import Pixels
-from tenshot.media.sheet import contact_sheet
-from tenshot.media.values import Location
-from tenshot.media.writing import write_picture
+from tenshot.data.demo_pictures import examples, held_out
+from tenshot.data.values import Location
+from tenshot.io.picture import Pixels
+from tenshot.io.sheet import contact_sheet
+from tenshot.io.writing import write_picture
 from tenshot.outputs import check_outputs
 from tenshot.progress import Progress, Watcher
 from tenshot.training.destination import Destination, sheet_of

@@ -3,14 +3,14 @@
 import logging
 from pathlib import Path
 
+from tenshot.data.folders import find_pictures
+from tenshot.data.values import Location
 from tenshot.errors import TenshotError
-from tenshot.evaluation.compare import Case, File, compare, surveyed
+from tenshot.evaluation.compare import Case, File, compare, with_range
 from tenshot.evaluation.report import render_report
 from tenshot.evaluation.scores import Evaluation
 from tenshot.hardware import Hardware
-from tenshot.media.folders import find_pictures
-from tenshot.media.reading import read_header
-from tenshot.media.values import Location
+from tenshot.io.reading import read_header
 from tenshot.networks.colour_map import ColourMap
 from tenshot.outputs import check_outputs, write_atomically
 from tenshot.progress import Watcher
@@ -35,15 +35,15 @@ def evaluate(
 
     Each output is matched to the source picture with its stem. `support` is the two example
     folders, for the colour baseline. `paired` says that equal stems in `source` and `target` are
-    true pairs. The judges run in float32 unless told otherwise, so figures compare across machines.
+    true pairs. The extractors run in float32 by default, so figures compare across machines.
     """
     hardware = Hardware.choose(device, "float32" if precision == "auto" else precision)
     cases = _cases(Path(outputs), Path(source), Path(target) if paired else None)
-    real = surveyed(find_pictures(Path(target)))
+    real = with_range(find_pictures(Path(target)))
     for folder, count in ((outputs, len(cases)), (target, len(real))):
         if count < 2:
             raise TenshotError(f"{folder} holds one picture; FID and KID need two or more.")
-    examples = [surveyed(find_pictures(Path(folder))) for folder in support or ()]
+    examples = [with_range(find_pictures(Path(folder))) for folder in support or ()]
     inputs = [file.path for case in cases for file in (case.source, case.output)]
     inputs += [file.path for files in (real, *examples) for file in files]
     check_outputs([Path(report)] if report else [], overwrite=overwrite, inputs=inputs)
@@ -83,4 +83,4 @@ def _by_stem(folder: Path, skip: Path | None = None) -> dict[str, File]:
         name = (path.parent.relative_to(folder) / path.stem).as_posix() if path != folder else ""
         if found.setdefault(name, path) != path:
             raise TenshotError(f"{found[name]} and {path} share a stem; rename or remove one.")
-    return dict(zip(found, surveyed(list(found.values())), strict=True))
+    return dict(zip(found, with_range(list(found.values())), strict=True))

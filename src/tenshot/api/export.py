@@ -10,12 +10,12 @@ from pathlib import Path
 import torch
 
 from tenshot.api.model import Model, opened
+from tenshot.data.value_range import ValueRange
+from tenshot.data.values import Location
 from tenshot.errors import TenshotError
 from tenshot.extras import require_extra
 from tenshot.hardware import Hardware
 from tenshot.inference.translation import Translation
-from tenshot.media.domain import Domain
-from tenshot.media.values import Location
 from tenshot.outputs import check_outputs, remove_partials, replacing
 from tenshot.storage.importers import StarGanOptions
 
@@ -74,7 +74,7 @@ def _on_the_cpu(model: Model, reverse: bool) -> Translation:
         translation,
         translator=translator,
         hardware=Hardware(torch.device("cpu"), torch.float32),
-        source=Domain(grey=translation.source.grey),
-        target=Domain(grey=translation.target.grey),
+        source=ValueRange(grey=translation.source.grey),
+        target=ValueRange(grey=translation.target.grey),
         label=None if translation.label is None else translation.label.cpu(),
     )

@@ -7,23 +7,19 @@ from functools import partial
 from typing import Literal
 
 from tenshot.api.model import Model
-from tenshot.api.run import Run
+from tenshot.api.run import Options, Run
 from tenshot.api.start import SHIPPED, Start, starting_from
-from tenshot.fewshot.methods import method_for
-from tenshot.fewshot.recipe import RECIPES
+from tenshot.data.examples import files_among, listed, load_examples
+from tenshot.data.find_range import find_range
+from tenshot.data.values import Location, Pictures
 from tenshot.inference.preview import centres, translated_centres
-from tenshot.media.examples import files_among, listed, load_examples
-from tenshot.media.picture import Picture, Pixels
-from tenshot.media.sheet import contact_sheet
-from tenshot.media.survey import survey
-from tenshot.media.values import Location, Pictures
-from tenshot.networks.painter import Painter
-from tenshot.networks.stored import SIZES
+from tenshot.io.picture import Picture, Pixels
+from tenshot.io.sheet import contact_sheet
+from tenshot.methods.few_shot import RECIPES, method_for
 from tenshot.progress import Watcher
-from tenshot.storage.card import Training
-from tenshot.storage.model_file import describe
 from tenshot.training.config import Config
 from tenshot.training.seeding import seeded
+from tenshot.translators.stored import SIZES
 
 log = logging.getLogger(__name__)
 
@@ -61,21 +57,7 @@ def learn(
     Ctrl-C returns the model as it is then, with `model.card.training.finished` false.
     """
     run = Run(
-        "learn",
-        RECIPES,
-        output,
-        sizes=SIZES,
-        size=None if size == "native" else size,
-        recipe=recipe,
-        time=time,
-        steps=steps,
-        seed=seed,
-        config=config,
-        resume=resume,
-        overwrite=overwrite,
-        device=device,
-        precision=precision,
-        started=started,
+        "learn", RECIPES, SIZES, Options.among(locals(), size=None if size == "native" else size)
     )
     method = method_for(run.recipe, run.hardware, None if size == "native" else run.size)
     with seeded(seed):
@@ -87,11 +69,11 @@ def learn(
         SHIPPED if init in (None, "none") else init,
     )
     loading = _LOADING_SHARE * run.budget.seconds_left()
-    domains = [survey(pictures) for pictures in given.values()]
+    ranges = [find_range(pictures) for pictures in given.values()]
     limits = method.reading_size, run.recipe.max_pictures, loading, seed
     sources, targets = (
-        load_examples(pictures, domain, name, *limits)
-        for (name, pictures), domain in zip(given.items(), domains, strict=True)
+        load_examples(pictures, levels, name, *limits)
+        for (name, pictures), levels in zip(given.items(), ranges, strict=True)
     )
     run.prepare(
         {
@@ -106,18 +88,12 @@ def learn(
     with seeded(seed), run.hardware.exclusive():
         learner = method.learner((sources, targets), start, seed, both=both, inner=False)
 
-    def result(training: Training) -> Model:
-        forward, *reverse = learner.translators()
-        back = reverse[0] if reverse else None
-        return Model(describe(forward, back, training, domains), forward, back, run.hardware)
-
+    result = partial(run.model, learner.translators, ranges)
     counts = {"source": len(sources), "target": len(targets)}
-    model = run.train(learner, counts, on_progress, result, partial(_sheet, sources, targets))
+    model = run.train(learner, counts, result, partial(_sheet, sources, targets))
     with run.hardware.exclusive():
-        silent = (
-            isinstance(painter := model.translator(), Painter) and painter.generator.is_silent()
-        )
-    if silent:
+        in_vain = model.translator().only_maps_colours()
+    if in_vain:
         log.info(
             "Training did not beat matching the colours, so the model does no more than that. "
             'Give more time or more pictures, or configure keep = "last".'
@@ -134,10 +110,11 @@ def _digest(pictures: Sequence[Pixels]) -> str:
 
 
 def _sheet(sources: Sequence[Pixels], targets: Sequence[Pixels], model: Model) -> Picture:
+    translator = model.translator()
     rows = {
-        "Source": centres(sources),
-        "Source, translated": translated_centres(model.translator(), sources, model.hardware),
-        "Target": centres(targets),
+        "Source": centres(sources, translator),
+        "Source, translated": translated_centres(translator, sources, model.hardware),
+        "Target": centres(targets, translator),
     }
     if model.card.reversible:
         back = model.translator(reverse=True)

@@ -9,21 +9,21 @@ import numpy as np
 from PIL import Image
 from torch import Tensor, nn
 
+from tenshot.data.value_range import ValueRange
+from tenshot.data.values import Location, PictureLike, as_picture, like
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
 from tenshot.inference.files import with_range_for
 from tenshot.inference.labels import To, label_for
 from tenshot.inference.translation import Translation
-from tenshot.media.domain import Domain
-from tenshot.media.picture import UINT8, Picture, Pixels, at_depth
-from tenshot.media.reading import read_header, resize_picture
-from tenshot.media.values import Location, PictureLike, as_picture, like
-from tenshot.media.writing import to_pil
-from tenshot.networks.translator import Translator
+from tenshot.io.picture import UINT8, Picture, Pixels, at_depth
+from tenshot.io.reading import read_header, resize_picture
+from tenshot.io.writing import to_pil
 from tenshot.outputs import check_outputs
 from tenshot.storage.card import Card
 from tenshot.storage.importers import StarGanOptions
 from tenshot.storage.model_file import read_model, read_networks, write_model
+from tenshot.translators.contract import Translator
 
 _PREVIEW_SIDE = 1024
 
@@ -61,13 +61,9 @@ class Model:
         strength: float = 1.0,
     ) -> Image.Image: ...
     @overload
-    def translate(
-        self, image: Pixels, *, to: To = None, reverse: bool = False, strength: float = 1.0
-    ) -> Pixels: ...
-    @overload
-    def translate(
-        self, image: Tensor, *, to: To = None, reverse: bool = False, strength: float = 1.0
-    ) -> Tensor: ...
+    def translate[Kind: (Pixels, Tensor)](
+        self, image: Kind, *, to: To = None, reverse: bool = False, strength: float = 1.0
+    ) -> Kind: ...
     def translate(
         self, image: PictureLike, *, to: To = None, reverse: bool = False, strength: float = 1.0
     ) -> Image.Image | Pixels | Tensor:
@@ -101,7 +97,7 @@ class Model:
         picture = as_picture(image)
         if translation.translator.size and min(picture.bands.shape[:2]) > _PREVIEW_SIDE:
             picture = resize_picture(picture, _PREVIEW_SIDE)
-        after = Domain().example(Picture(translation(picture.bands, UINT8)))
+        after = ValueRange().example(Picture(translation(picture.bands, UINT8)))
         pair = to_pil(at_depth(translation.source.example(picture), UINT8)), to_pil(after)
         for each in pair:
             each.thumbnail((2 * _PREVIEW_SIDE,) * 2)

@@ -4,12 +4,12 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from tenshot.data.values import Location
 from tenshot.errors import TenshotError
-from tenshot.media.values import Location
-from tenshot.networks.starts import PainterPlayers, Players, ResnetPlayers
 from tenshot.outputs import check_outputs
 from tenshot.storage.card import Card
 from tenshot.storage.model_file import read_networks, write_model
+from tenshot.translators.starts import Gan, PainterGan
 
 log = logging.getLogger(__name__)
 
@@ -21,22 +21,27 @@ class Start:
     """What `meta_train` makes, and `learn` takes as its `init`."""
 
     card: Card
-    players: Players
+    gan: Gan
 
     def save(self, path: Location, *, overwrite: bool = False) -> None:
         check_outputs([Path(path)], overwrite=overwrite)
-        write_model(Path(path), self.card, self.players, None)
+        write_model(Path(path), self.card, self.gan, None)
 
 
-def starting_from(init: Start | Location | None, blank: Players) -> Players | None:
+def starting_from(init: Start | Location | None, blank: Gan) -> Gan | None:
     """`blank` with the weights of a start, or with the generator of a learned model.
 
     With no `init`, the shipped start is used if it fits. The result None means random weights.
     """
-    if init is None and isinstance(blank, PainterPlayers):
-        return _shipped(blank)
+    shipped = blank.architecture == PainterGan.architecture
+    if init is None and shipped:
+        stored = read_networks(SHIPPED)[1]
+        if stored.specification() == blank.specification():
+            blank.take(stored)
+            return blank
+        log.info("The shipped start has other networks than these settings, so none is used.")
     if init is None or init == "none":
-        if isinstance(blank, ResnetPlayers):
+        if not shipped:
             log.warning(
                 "This run has no meta-learning: it trains MT-GAN's networks from random weights, "
                 "on CycleGAN's objective. For MT-GAN as published, make a start with "
@@ -45,9 +50,9 @@ def starting_from(init: Start | Location | None, blank: Players) -> Players | No
         return None
     name = "The start" if isinstance(init, Start) else str(init)
     card, stored = (
-        (init.card, init.players) if isinstance(init, Start) else read_networks(Path(init))[:2]
+        (init.card, init.gan) if isinstance(init, Start) else read_networks(Path(init))[:2]
     )
-    if not isinstance(stored, type(blank) | blank.translator):
+    if not blank.can_take(stored):
         if (made := card.training) is None:
             raise TenshotError(f"{name} was made for other networks, elsewhere; use --init none.")
         remedy = "use" if made.command == "train" else f"pass --recipe {made.recipe}, or use"
@@ -61,16 +66,5 @@ def starting_from(init: Start | Location | None, blank: Players) -> Players | No
         raise TenshotError(
             f"{name} was made for other networks; set {needed} with --config, or use --init none."
         )
-    blank.generator.load_state_dict(stored.generator.state_dict())
-    if isinstance(stored, Players) and stored.version == blank.version:
-        blank.critic.load_state_dict(stored.critic.state_dict())
-    return blank
-
-
-def _shipped(blank: PainterPlayers) -> Players | None:
-    stored = read_networks(SHIPPED)[1]
-    if stored.blueprint() != blank.blueprint():
-        log.info("The shipped start has other networks than these settings, so none is used.")
-        return None
-    blank.load_state_dict(stored.state_dict())
+    blank.take(stored)
     return blank

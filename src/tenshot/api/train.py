@@ -8,27 +8,25 @@ from itertools import chain
 import numpy as np
 
 from tenshot.api.model import Model
-from tenshot.api.run import Run
-from tenshot.attributes.recipe import RECIPES, FastRecipe
-from tenshot.attributes.trainer import StarTrainer
+from tenshot.api.run import Options, Run
+from tenshot.data.examples import cached_reader, files_among, names_digest
+from tenshot.data.find_range import find_range
+from tenshot.data.labels import LabelledPictures, read_labelled
+from tenshot.data.values import Location, Pictures
 from tenshot.errors import TenshotError
 from tenshot.inference.labels import label_for
 from tenshot.inference.preview import centres, translated_centres
-from tenshot.media.examples import cached_reader, files_among, names_digest
-from tenshot.media.labels import LabelledPictures, read_labelled
-from tenshot.media.picture import Picture, Pixels
-from tenshot.media.sheet import contact_sheet
-from tenshot.media.survey import survey
-from tenshot.media.values import Location, Pictures
+from tenshot.io.picture import Picture, Pixels
+from tenshot.io.sheet import contact_sheet
+from tenshot.methods.stargan.networks import downloads_of
+from tenshot.methods.stargan.recipe import RECIPES
+from tenshot.methods.stargan.trainer import StarTrainer
 from tenshot.names import separated
-from tenshot.networks.labelled import LABELLED_SIZES, MAX_LABELS
-from tenshot.networks.pretrained import VGG16
 from tenshot.progress import Watcher
-from tenshot.storage.card import Training
-from tenshot.storage.model_file import describe
 from tenshot.training.config import Config
+from tenshot.training.process_group import ProcessGroup
 from tenshot.training.seeding import seeded
-from tenshot.training.team import Team
+from tenshot.translators.labelled import LABELLED_SIZES, MAX_LABELS
 
 _SHEET_ROWS, _PAIRS = 12, 4
 
@@ -58,22 +56,7 @@ def train(
     arguments are as in `learn`.
     """
     run = Run(
-        "train",
-        RECIPES,
-        output,
-        sizes=LABELLED_SIZES[::16],
-        size=size,
-        recipe=recipe,
-        time=time,
-        steps=steps,
-        seed=seed,
-        config=config,
-        resume=resume,
-        overwrite=overwrite,
-        device=device,
-        precision=precision,
-        started=started,
-        team=Team.join(device),
+        "train", RECIPES, LABELLED_SIZES[::16], Options.among(locals()), ProcessGroup.join(device)
     )
     data = read_labelled(labelled, None if labels is None else separated(labels))
     if len(data.labels) > MAX_LABELS:
@@ -85,24 +68,20 @@ def train(
             "pictures": names_digest(files),
             "labels": [*data.labels, hashlib.sha256(data.present.tobytes()).hexdigest()],
         },
-        [VGG16] if isinstance(run.recipe, FastRecipe) else [],
+        downloads_of(run.recipe),
         f"Training {len(data.labels)} labels on {len(data.pictures)} pictures",
     )
 
-    domain = survey(data.pictures)
+    levels = find_range(data.pictures)
     read: Callable[[int], Pixels] = cached_reader(
-        lambda index: (data.pictures[index], domain), run.size
+        lambda index: (data.pictures[index], levels), run.size
     )
     with seeded(seed), run.hardware.exclusive():
-        trainer = StarTrainer(data, read, run.recipe, run.hardware, run.team, run.size, seed)
+        trainer = StarTrainer(data, read, run.recipe, run.hardware, run.group, run.size, seed)
 
-    def result(training: Training) -> Model:
-        translator = trainer.translator()
-        card = describe(translator, None, training, [domain] * 2)
-        return Model(card, translator, None, run.hardware)
-
+    result = partial(run.model, trainer.translators, [levels] * 2)
     counts = {"all": len(data.pictures)}
-    return run.train(trainer, counts, on_progress, result, partial(_sheet, data, read))
+    return run.train(trainer, counts, result, partial(_sheet, data, read))
 
 
 def _sheet(data: LabelledPictures, read: Callable[[int], Pixels], model: Model) -> Picture:
@@ -116,5 +95,7 @@ def _sheet(data: LabelledPictures, read: Callable[[int], Pixels], model: Model) 
             after = translated_centres(
                 translator, pictures, model.hardware, label_for(translator, to)
             )
-            rows[f"--to {to}"] = list(chain(*zip(centres(pictures), after, strict=True)))
+            rows[f"--to {to}"] = list(
+                chain(*zip(centres(pictures, translator), after, strict=True))
+            )
     return contact_sheet(rows, cell=min(256, 2 * (translator.size or 256)))

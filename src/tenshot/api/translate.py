@@ -8,10 +8,11 @@ from pathlib import Path
 from time import monotonic
 
 from tenshot.api.model import Model, check_strength, opened
+from tenshot.data.results import digest
+from tenshot.data.values import Location
 from tenshot.errors import TenshotError
-from tenshot.inference.crew import Crew
-from tenshot.inference.files import translate_file
-from tenshot.inference.jobs import (
+from tenshot.inference.batch.manifest import Manifest
+from tenshot.inference.batch.names import (
     Jobs,
     check_inside_inputs,
     folder_jobs,
@@ -20,16 +21,16 @@ from tenshot.inference.jobs import (
     single_job,
     suffix_for,
 )
+from tenshot.inference.batch.worker_pool import WorkerPool
+from tenshot.inference.files import translate_file
 from tenshot.inference.labels import To
 from tenshot.inference.translation import Translation
-from tenshot.media.formats import Saving
-from tenshot.media.manifest import Manifest, digest
-from tenshot.media.values import Location
-from tenshot.media.world_files import copy_world_files
-from tenshot.networks.stored import weights_digest
+from tenshot.io.formats import Saving
+from tenshot.io.world_files import copy_world_files
 from tenshot.outputs import check_outputs, remove_partials, replacing
 from tenshot.progress import Progress, Watcher
 from tenshot.storage.importers import StarGanOptions
+from tenshot.translators.stored import weights_digest
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def translate(
             manifest = Manifest(folder, _settings(translation, saving))
         names = inputs_in(places, folder)
         if any(place.resolve() == folder.resolve() for place in places):  # results beside inputs
-            names = {path: name for path, name in names.items() if not manifest.made(path)}
+            names = {path: name for path, name in names.items() if not manifest.has(path)}
         jobs = folder_jobs(names, folder, suffix)
         check_inside_inputs(jobs, places, manifest)
 
@@ -107,7 +108,7 @@ def _settings(translation: Translation, saving: Saving) -> str:
     translator, label = translation.translator, translation.label
     return repr(
         [
-            translator.blueprint(),
+            translator.specification(),
             weights_digest(translator),
             translation.source.model_dump(),
             translation.target.model_dump(),
@@ -128,18 +129,18 @@ def _run(
     watcher: Watcher | None,
 ) -> dict[Path, str]:
     """The reason for each output that was not made."""
-    crew, failed, done, began = Crew(), {}, 0, monotonic()
+    workers, failed, done, began = WorkerPool(), {}, 0, monotonic()
 
     def work(path: Path, tick: Callable[[float], None]) -> None:
         source = digest(jobs[path]) if manifest else ""
         with replacing(path, overwrite=overwrite) as partial:
-            translate_file(translation, jobs[path], partial, path, saving, crew.turn, tick)
+            translate_file(translation, jobs[path], partial, path, saving, workers.turn, tick)
             if not saving.strip:
                 copy_world_files(jobs[path], path, overwrite=overwrite)
             if manifest:
                 manifest.note(digest(partial), source)
 
-    with closing(crew.run(work, jobs)) as events:
+    with closing(workers.run(work, jobs)) as events:
         for ended in events:
             if ended:
                 path, future = ended
@@ -149,6 +150,6 @@ def _run(
                 except TenshotError as error:
                     named = str(jobs[path]) in str(error)
                     failed[path] = str(error) if named else f"{jobs[path]}: {error}"
-            if watcher and (share := (done + crew.under_way()) / len(jobs)):
+            if watcher and (share := (done + workers.under_way()) / len(jobs)):
                 watcher(Progress(done, share, (monotonic() - began) * (1 - share) / share))
     return failed

@@ -8,33 +8,33 @@ from time import monotonic
 import torch
 from torch import Tensor
 
-from tenshot.evaluation.judges import Judges
+from tenshot.data.find_range import find_range
+from tenshot.data.resize import resize
+from tenshot.data.value_range import ValueRange
+from tenshot.evaluation.scorer import Scorer
 from tenshot.evaluation.scores import Evaluation
+from tenshot.extractors.downloads import DINOV2, INCEPTION
 from tenshot.hardware import Hardware
-from tenshot.media.domain import Domain
-from tenshot.media.picture import to_tensor
-from tenshot.media.reading import read_picture
-from tenshot.media.survey import survey
+from tenshot.io.picture import to_tensor
+from tenshot.io.reading import read_picture
 from tenshot.networks.colour_map import ColourMap
-from tenshot.networks.pretrained import DINOV2, INCEPTION
-from tenshot.networks.resize import resize
 from tenshot.progress import Progress, Watcher
 
 
 @dataclass(frozen=True)
 class File:
-    """A picture, and the domain of its folder."""
+    """A picture, and the range of its folder."""
 
     path: Path
-    domain: Domain
+    levels: ValueRange
 
     def read(self, short_side: int | None = None) -> Tensor:
-        return to_tensor(self.domain.example(read_picture(self.path, short_side)))
+        return to_tensor(self.levels.example(read_picture(self.path, short_side)))
 
 
-def surveyed(paths: list[Path]) -> list[File]:
-    domain = survey(paths)
-    return [File(path, domain) for path in paths]
+def with_range(paths: list[Path]) -> list[File]:
+    levels = find_range(paths)
+    return [File(path, levels) for path in paths]
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def compare(
     hardware: Hardware,
     watcher: Watcher | None,
 ) -> Evaluation:
-    judges = Judges(hardware, map(File.read, target))
+    scorer = Scorer(hardware, map(File.read, target))
     features: dict[str, list[Tensor]] = defaultdict(list)
     layouts: dict[str, list[float]] = defaultdict(list)
     errors: dict[str, list[float]] = defaultdict(list)
@@ -68,7 +68,7 @@ def compare(
         versions = case.versions(colour_map)
         truth = case.truth.read() if case.truth else None
         seen = zip(
-            judges.features(versions.values()), judges.layouts(versions.values()), strict=True
+            scorer.features(versions.values()), scorer.layouts(versions.values()), strict=True
         )
         for (name, picture), (feature, kept) in zip(versions.items(), seen, strict=True):
             features[name].append(feature)
@@ -80,7 +80,7 @@ def compare(
             left = (monotonic() - began) / done * (len(cases) - done)
             watcher(Progress(done, done / len(cases), left))
     scores = {
-        name: judges.scores(torch.stack(features[name]), layouts[name], errors[name])
+        name: scorer.scores(torch.stack(features[name]), layouts[name], errors[name])
         for name in features
     }
     return Evaluation(

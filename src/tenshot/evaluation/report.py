@@ -7,9 +7,9 @@ from torch import Tensor
 
 from tenshot.evaluation.compare import Case
 from tenshot.evaluation.scores import Evaluation
-from tenshot.media.picture import UINT8, Picture, to_pixels
-from tenshot.media.reading import resize_picture
-from tenshot.media.writing import encode_jpeg
+from tenshot.io.picture import UINT8, Picture, to_pixels
+from tenshot.io.reading import resize_picture
+from tenshot.io.writing import encode_jpeg
 from tenshot.networks.colour_map import ColourMap
 
 _SHOWN = 16

@@ -14,11 +14,12 @@ import torch
 from onnxscript import ir
 from torch import Tensor, nn
 
+from tenshot.data.channels import RGB, with_channels
+from tenshot.data.resize import resize
+from tenshot.data.view import View
 from tenshot.errors import TenshotError
-from tenshot.inference.scale import coefficients
 from tenshot.inference.translation import Translation
-from tenshot.media.picture import FLOAT, Pixels, size_at
-from tenshot.networks.resize import resize
+from tenshot.io.picture import FLOAT, Pixels, size_at
 
 TOLERANCE = 1 / 255
 
@@ -37,32 +38,40 @@ class _Graph(nn.Module):
 
         Traced as one value, its sizes are formulas that take the exporter a minute to simplify.
         """
+        translator, translation = self.translator, self.translation
         colours = shrunk = (2 * picture - 1).clamp(-1, 1)
         height, width = picture.shape[2:]
-        if size := self.translator.size:
+        if size := translator.size:
             shrunk = resize(colours, size_at(height, width, size), "bicubic").clamp(-1, 1)
-        translated = self.translator.whole(small, label).clamp(-1, 1)
-        translated = self.translation.in_target(small, translated)
-        planes = translated - small
-        if size:
-            # Both ways are computed, since a graph cannot branch on a size.
-            enlarging = small.new_ones(small.shape[2]).sum() < small.new_ones(height).sum()
-            plain = torch.cat([planes, torch.zeros_like(planes[:, :2])], dim=1)
-            planes = torch.where(enlarging, coefficients(small, translated), plain)
-            planes = resize(planes, (height, width), "bicubic")
-        return (self.translation.finished(colours, planes) + 1) / 2, shrunk
+        translated = translator.whole(small, label).clamp(-1, 1)
+        enlarging = small.new_ones(small.shape[2]).sum() < small.new_ones(height).sum()
+        colours, small, translated = (with_channels(x, RGB) for x in (colours, small, translated))
+        coefficients = _Whole.of(translation.coefficients(small, translated, enlarging))
+        result = translation.at_full_size(_Whole.of(colours), slice(None), coefficients)
+        return (with_channels(result, translator.channels_out) + 1) / 2, shrunk
+
+
+class _Whole(View):
+    """Its sizes may be symbols, so it is never cut into rows."""
+
+    @classmethod
+    def of(cls, planes: Tensor, top: int = 0, height: int | None = None) -> View:
+        return cls(lambda _: planes, *planes.shape[2:])
+
+    def resized(self, height: int, width: int, mode: str = "bicubic") -> View:
+        return self.of(resize(self.whole(), (height, width), mode))
 
 
 def write_onnx(translation: Translation, metadata: dict[str, str], file: Path) -> None:
     """`translation` is in float32 on the CPU. Its label is only an example."""
     free, label = torch.export.Dim.DYNAMIC, translation.label
-    side = translation.translator.size or 64
-    pictures = {"picture": torch.rand(1, 3, side + 70, side + 101)}
-    pictures["small"] = (
-        torch.rand(1, 3, side + 3, side + 37)
-        if translation.translator.size
-        else pictures["picture"].clone()
-    )
+    translator = translation.translator
+    side = translator.size or 64
+    sizes = (side + 70, side + 101), (side + 3, side + 37)
+    pictures = {
+        "picture": torch.rand(1, translator.channels_in, *sizes[0]),
+        "small": torch.rand(1, translator.channels_in, *sizes[bool(translator.size)]),
+    }
     inputs = pictures | ({} if label is None else {"label": label})
     shapes = {name: {2: free, 3: free} if name in pictures else None for name in inputs}
     try:
@@ -89,8 +98,8 @@ def write_onnx(translation: Translation, metadata: dict[str, str], file: Path) -
     for part in (model, model.graph, *model.graph.inputs, *model.graph.initializers.values()):
         part.metadata_props.clear()
     model.metadata_props.update(metadata)
-    for value in (model.graph.inputs[0], *model.graph.outputs):
-        value.shape = ir.Shape([1, 3, "height", "width"])
+    model.graph.inputs[0].shape = ir.Shape([1, translator.channels_in, "height", "width"])
+    model.graph.outputs[0].shape = ir.Shape([1, translator.channels_out, "height", "width"])
     file.write_bytes(program.model_proto.SerializeToString())
 
 
@@ -105,17 +114,17 @@ def largest_difference(translation: Translation, file: Path) -> float:
     label = {} if translation.label is None else {"label": translation.label.numpy()}
     differences = []
     for height, width in ((side * 3 // 5, side * 2 // 5), (side * 2 + 3, side * 5 // 2)):
-        picture = _test_picture(height, width)
+        picture = _test_picture(translation.translator.channels_in, height, width)
         (result,) = session.run(None, {"picture": picture.transpose(2, 0, 1)[None]} | label)
         differences.append(np.abs(result[0].transpose(1, 2, 0) - translation(picture, FLOAT)).max())
     return float(np.max(differences))
 
 
-def _test_picture(height: int, width: int) -> Pixels:
+def _test_picture(channels: int, height: int, width: int) -> Pixels:
     """Blotches of colour, with grain."""
     generator = torch.Generator().manual_seed(0)
-    blotches = resize(torch.rand(1, 3, 6, 6, generator=generator), (height, width))
-    grain = torch.rand(1, 3, height, width, generator=generator)
+    blotches = resize(torch.rand(1, channels, 6, 6, generator=generator), (height, width))
+    grain = torch.rand(1, channels, height, width, generator=generator)
     return (0.9 * blotches + 0.1 * grain)[0].permute(1, 2, 0).numpy()
 
 

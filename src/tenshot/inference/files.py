@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from tenshot.inference.steady import Steady
+from tenshot.data.examples import listed
+from tenshot.data.find_range import find_range
+from tenshot.inference.temporal_smoothing import TemporalSmoothing
 from tenshot.inference.translation import Translation
-from tenshot.media.colour_space import IccSpace
-from tenshot.media.examples import listed
-from tenshot.media.formats import FORMATS, Format, Header, Saving, depth_in, spans_its_type
-from tenshot.media.page import Page, Strips, is_large, restored, shown_depth
-from tenshot.media.picture import FLOAT, UINT16, Depth, Pixels, Rows, size_at
-from tenshot.media.reading import read_header, read_pages
-from tenshot.media.survey import survey
-from tenshot.media.video import is_video
-from tenshot.media.writing import write_pages
+from tenshot.io.colour_space import IccSpace
+from tenshot.io.formats import FORMATS, Format, Header, Saving, depth_in, spans_its_type
+from tenshot.io.page import Page, Strips, is_large, restored, shown_depth
+from tenshot.io.picture import FLOAT, UINT16, Depth, Pixels, Rows, size_at
+from tenshot.io.reading import read_header, read_pages
+from tenshot.io.video import is_video
+from tenshot.io.writing import write_pages
 
 log = logging.getLogger(__name__)
 
@@ -39,16 +39,16 @@ def translate_file(
     tick: Callable[[float], None],
 ) -> None:
     """Write into `partial` the file that is to become `path`. `tick` is told the share done."""
-    steady = Steady()
+    smoothing = TemporalSmoothing()
     if is_video(source):
-        from tenshot.media.video.rewriting import rewrite_video
+        from tenshot.io.video.rewriting import rewrite_video
 
         header, done = read_header(source), count()
         translation = with_range_for(translation, source, header)
 
         def frame(pixels: Pixels) -> Pixels:
             tick(min(1, next(done) / header.pages))
-            return translation(pixels, pixels.dtype, steady)
+            return translation(pixels, pixels.dtype, smoothing)
 
         with turn(True):
             rewrite_video(source, frame, partial, path, saving)
@@ -60,7 +60,7 @@ def translate_file(
         done = 0
         with turn(_is_heavy(header, translation)):
             # The pages of a stack have nothing to do with each other.
-            for strip in translation.strips(seen, depth, steady if animated else None):
+            for strip in translation.strips(seen, depth, smoothing if animated else None):
                 tick((index + (done := done + len(strip)) / seen.shape[0]) / header.pages)
                 yield strip
 
@@ -94,7 +94,7 @@ def with_range_for(translation: Translation, path: Path, header: Header) -> Tran
     if spans_its_type(path):
         source, target = (each.model_copy(update={"uint16_white": 65535}) for each in domains)
     elif header.wide_integers and not translation.source.float_levels:
-        levels = survey(listed([path], path.name)).float_levels or (0, 1)
+        levels = find_range(listed([path], path.name)).float_levels or (0, 1)
         log.info("The model knows no range for %s, so %g is black and %g white.", path, *levels)
         source, target = (
             each.model_copy(update={"float_levels": each.float_levels or levels})

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from tenshot.errors import TenshotError
 from tenshot.names import chosen, matching, separated
-from tenshot.networks.translator import Translator
+from tenshot.translators.contract import Translator
 
 To = str | Sequence[str] | None
 

@@ -2,49 +2,39 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor
 
+from tenshot.data.value_range import ValueRange
 from tenshot.hardware import Hardware
-from tenshot.inference.tiles import translate_window
-from tenshot.media.picture import Pixels, to_pixels, to_tensor
-from tenshot.networks.translator import Translator
+from tenshot.inference.translation import Translation
+from tenshot.io.picture import Pixels, centre
+from tenshot.translators.contract import Translator
 
 _SHOWN = 6
 _SIDE = 256
-_PIXELS = 2**24  # huge pictures are slow even to look over, so fewer of them are shown
+_PIXELS = 2**21  # that are translated in all, so fewer large pictures are shown
+_WHOLE_RANGE = ValueRange(uint16_white=65535)  # as examples have
 
 
-def centres(pictures: Sequence[Pixels]) -> list[Pixels]:
+def centres(pictures: Sequence[Pixels], translator: Translator) -> list[Pixels]:
     """The middle of the first few pictures, pixel for pixel."""
-    return [picture[_centre(picture)] for picture in _shown(pictures)]
+    return [centre(each, _SIDE) for each in _shown(pictures, translator)]
 
 
-@torch.no_grad()
 def translated_centres(
     translator: Translator,
     pictures: Sequence[Pixels],
     hardware: Hardware,
     label: Tensor | None = None,
 ) -> list[Pixels]:
-    """`centres` of the translations. The pictures are at the working scale."""
-    results = []
-    label = None if label is None else label.to(hardware.device)
-    for picture in _shown(pictures):
-        tensor = hardware.send(to_tensor(picture))
-        with hardware.autocast():
-            context = translator.context(tensor)
-            part = _centre(picture)
-            window = translate_window(translator, tensor, context, label, *part, hardware)
-        results.append(to_pixels(window, picture.dtype))
-    return results
+    """`centres` of the translations."""
+    label = None if label is None else hardware.send(label)
+    translation = Translation(translator, hardware, _WHOLE_RANGE, _WHOLE_RANGE, label, 1)
+    return [centre(translation(each, each.dtype), _SIDE) for each in _shown(pictures, translator)]
 
 
-def _shown(pictures: Sequence[Pixels]) -> Sequence[Pixels]:
-    height, width = pictures[0].shape[:2]
-    return pictures[: min(_SHOWN, max(1, _PIXELS // (height * width)))]
-
-
-def _centre(picture: Pixels) -> tuple[slice, slice]:
-    top, left = (max(0, (side - _SIDE) // 2) for side in picture.shape[:2])
-    return slice(top, top + _SIDE), slice(left, left + _SIDE)
+def _shown(pictures: Sequence[Pixels], translator: Translator) -> list[Pixels]:
+    """At native scale, the middle depends only on its halo."""
+    reach = _SIDE + 2 * translator.halo
+    parts = [each if translator.size else centre(each, reach) for each in pictures[:_SHOWN]]
+    return parts[: max(1, _PIXELS // parts[0][..., 0].size)]

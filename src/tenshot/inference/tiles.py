@@ -1,17 +1,19 @@
 """Translating at the working scale, in bounded memory."""
 
+from dataclasses import replace
 from itertools import product
 
 import torch
 from torch import Tensor
 
+from tenshot.data.channels import with_channels
+from tenshot.data.view import View
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
-from tenshot.networks.translator import Context, Origin, Translator
-from tenshot.networks.view import View
+from tenshot.translators.contract import Origin, Translator
 
 TILE = 512  # with its halo, and in float32, a larger one takes over a gigabyte
-_BAND_PIXELS = 2**23
+_BLOCK_PIXELS = 2**23
 _UNTILED_PIXELS = 2**24  # for a translator that cannot be tiled
 
 
@@ -30,58 +32,36 @@ class Tiles:
                 f"{_UNTILED_PIXELS / 1e6:.0f} megapixels that it can take; cut it into parts."
             )
         self.whole = not translator.tileable or pixels <= translator.whole_pixels
-        self.band = (
-            working.height if self.whole else min(TILE, max(128, _BAND_PIXELS // working.width))
+        self.block_rows = (
+            working.height if self.whole else min(TILE, max(128, _BLOCK_PIXELS // working.width))
         )
+        taken = working.then(lambda planes: with_channels(planes, translator.channels_in))
         with hardware.autocast():
-            self.context = None if self.whole else translator.survey(working, hardware.send)
+            self.context = None if self.whole else translator.context(taken)
 
     def before(self, rows: slice) -> tuple[Tensor, int]:
-        """The input that `after` needs for these rows, and the row at which it begins."""
+        """The block of input that `after` needs for these rows, and the row at which it begins."""
         if self.whole:
             return self.working.whole(), 0
         around = self.working.around(rows, self.translator.halo)
         top = around.start // self.translator.stride * self.translator.stride
         return self.working.rows(slice(top, around.stop)), top
 
-    def after(self, band: Tensor, top: int, rows: slice, drift: Origin = (0, 0)) -> Tensor:
-        """`rows` count from the picture's top, and `band` begins at `top`."""
+    @torch.no_grad()
+    def after(self, block: Tensor, top: int, rows: slice, drift: Origin = (0, 0)) -> Tensor:
+        """`rows` count from the picture's top, and `block` begins at `top`."""
         translator, send = self.translator, self.hardware.send
-        result = band.new_empty(1, 3, rows.stop - rows.start, band.shape[3])
-        side = max(band.shape[2:]) if self.whole else TILE
+        stride, halo = translator.stride, translator.halo
+        result = block.new_empty(1, translator.channels_out, rows.stop - rows.start, block.shape[3])
+        side = max(block.shape[2:]) if self.whole else TILE
         with self.hardware.autocast():
-            band = send(band) if self.whole else band
-            context = translator.context(band) if self.context is None else self.context
-            context = translator.drifted(context, drift)
-            for row, left in product(*(range(0, whole, side) for whole in result.shape[2:])):
-                part = result[:, :, row : row + side, left : left + side]
-                first = rows.start - top + row
-                window = slice(first, first + part.shape[2]), slice(left, left + side)
-                part.copy_(
-                    translate_window(
-                        translator, band, context, self.label, *window, self.hardware, top
-                    )
-                )
+            block = with_channels(send(block) if self.whole else block, translator.channels_in)
+            context = replace(self.context or translator.context(block), drift=drift)
+            for row, column in product(*(range(0, whole, side) for whole in result.shape[2:])):
+                part = result[:, :, row : row + side, column : column + side]
+                (height, width), row = part.shape[2:], row + rows.start - top  # now in the block
+                above, left = (max(0, (each - halo) // stride * stride) for each in (row, column))
+                tile = send(block[:, :, above : row + height + halo, left : column + width + halo])
+                made = translator(translator.padded(tile), context, (top + above, left), self.label)
+                part.copy_(made.narrow(2, row - above, height).narrow(3, column - left, width))
         return result.clamp_(-1, 1)
-
-
-@torch.no_grad()
-def translate_window(
-    translator: Translator,
-    band: Tensor,
-    context: Context,
-    label: Tensor | None,
-    rows: slice,
-    columns: slice,
-    hardware: Hardware,
-    above: int = 0,
-) -> Tensor:
-    """One part of a band of the picture, which has that many rows `above` it."""
-    stride, halo = translator.stride, translator.halo
-    top, left = (max(0, (side.start - halo) // stride * stride) for side in (rows, columns))
-    tile = hardware.send(band[:, :, top : rows.stop + halo, left : columns.stop + halo])
-    result = translator(translator.padded(tile), context, (above + top, left), label)
-    result = result[:, :, : tile.shape[2], : tile.shape[3]]
-    return result[
-        :, :, rows.start - top : rows.stop - top, columns.start - left : columns.stop - left
-    ]

@@ -1,22 +1,25 @@
 """From a picture's values to its result's: levels, channels, scale and tiles."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from tenshot.data.channels import RGB, luma, with_channels
+from tenshot.data.value_range import Levels, ValueRange, from_planes, to_planes
+from tenshot.data.view import View
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
-from tenshot.inference.scale import changed, changes, luma
-from tenshot.inference.steady import Steady
+from tenshot.inference.temporal_smoothing import TemporalSmoothing
 from tenshot.inference.tiles import Tiles
-from tenshot.media.domain import Domain, Levels, from_planes, to_planes
-from tenshot.media.gaps import filled, visible
-from tenshot.media.page import Strips
-from tenshot.media.picture import (
+from tenshot.io.gaps import filled, visible
+from tenshot.io.page import Strips
+from tenshot.io.picture import (
     FLOAT,
     UINT8,
     UINT16,
@@ -28,8 +31,7 @@ from tenshot.media.picture import (
     split_alpha,
     white,
 )
-from tenshot.networks.translator import Translator
-from tenshot.networks.view import View
+from tenshot.translators.contract import Origin, Translator
 
 log = logging.getLogger(__name__)
 
@@ -44,74 +46,100 @@ class Translation:
 
     translator: Translator
     hardware: Hardware
-    source: Domain
-    target: Domain
+    source: ValueRange
+    target: ValueRange
     label: Tensor | None
     strength: float
     _said: set[str] = field(default_factory=set)
 
     def channels(self, bands: int) -> int:
         """The result's. Grey becomes RGB unless the target is grey."""
-        return bands if bands > 2 or self.target.grey else bands + 2
+        grey = self.target.grey or self.translator.channels_out == 1
+        return bands if bands > 2 or grey else bands + 2
 
-    def __call__(self, bands: Rows, depth: Depth, steady: Steady | None = None) -> Pixels:
-        """`steady` is for the frames of a video, and `depth` is the result's."""
+    def __call__(
+        self, bands: Rows, depth: Depth, smoothing: TemporalSmoothing | None = None
+    ) -> Pixels:
+        """`smoothing` is for the frames of a video, and `depth` is the result's."""
         shape = *bands.shape[:2], self.channels(bands.shape[2])
-        return Strips(self.strips(bands, depth, steady), shape, depth).whole()
+        return Strips(self.strips(bands, depth, smoothing), shape, depth).whole()
 
     @torch.no_grad()
-    def strips(self, bands: Rows, depth: Depth, steady: Steady | None = None) -> Iterator[Pixels]:
+    def strips(
+        self, bands: Rows, depth: Depth, smoothing: TemporalSmoothing | None = None
+    ) -> Iterator[Pixels]:
         """The result from the top down."""
         levels = self.source.levels(bands.dtype)
         new_levels = self.result_levels(bands.dtype, depth)
         self._check(bands, levels)
-        # What lies beyond the domain's levels, a highlight or NaN, goes around the model.
+        # What lies beyond the source's levels, a highlight or NaN, goes around the model.
         bounded = bands.dtype != FLOAT and levels == (0, white(bands.dtype))
 
         def within(planes: Tensor) -> Tensor:
             return planes if bounded else planes.nan_to_num().clamp_(-1, 1)
 
-        own = _without_hidden(bands, lambda colours: within(to_planes(colours, levels)))
-        working = own.resized(*size_at(own.height, own.width, self.translator.size))
-        working = working.then(lambda planes: planes.clamp_(-1, 1).expand(-1, 3, -1, -1))
-        tiles = Tiles(self.translator, working, self.label, self.hardware)
+        @lru_cache(1)
+        def planes(rows: slice) -> tuple[Tensor, Tensor]:
+            given = to_planes(split_alpha(bands[rows])[0], levels)
+            return given, with_channels(within(given), RGB)
 
-        def translate(rows: slice) -> tuple[Tensor, Tensor]:
-            band, top = tiles.before(rows)
-            small = band[:, :, rows.start - top : rows.stop - top]
-            if steady:
-                after = steady(small, lambda drift: tiles.after(band, top, rows, drift))
-            else:
-                after = tiles.after(band, top, rows)
-            return small, self.in_target(small, after)
-
-        band = working.height if steady else tiles.band
-        for strip, planes in changes(translate, working, own, band):
-            colours, alpha = split_alpha(bands[strip])
-            given = to_planes(colours, levels)
-            before = within(given).expand(-1, 3, -1, -1)
-            after = self.finished(before, planes)
-            result = np.empty((*colours.shape[:2], self.channels(bands.shape[2])), depth)
-            result_colours, result_alpha = split_alpha(result)
-            if not bounded:
-                after += (given - before) if depth == bands.dtype else 0
-            from_planes(after, new_levels, result_colours)
+        picture = View(lambda rows: planes(rows)[1], *bands.shape[:2])
+        seen = _without_hidden(bands, lambda colours: within(to_planes(colours, levels)))
+        for rows, coefficients in self._coefficients_by_strip(seen, smoothing):
+            after, (given, before) = self.at_full_size(picture, rows, coefficients), planes(rows)
+            if not bounded and depth == bands.dtype:
+                after += given - before
+            result = np.empty((*after.shape[2:], self.channels(bands.shape[2])), depth)
+            colours, alpha = split_alpha(result)
+            from_planes(after, new_levels, colours)
             if alpha.size:
-                result_alpha[:] = at_depth(alpha, depth)
+                alpha[:] = at_depth(split_alpha(bands[rows])[1], depth)
             yield result
 
-    def in_target(self, small: Tensor, translated: Tensor) -> Tensor:
-        """A model of grey pictures was never taught about colour, and so changes none."""
-        grey = self.source.grey and self.target.grey
-        return small + luma(translated - small) if grey else translated
+    def _coefficients_by_strip(
+        self, picture: View, smoothing: TemporalSmoothing | None
+    ) -> Iterator[tuple[slice, View]]:
+        """Strips of the picture from the top down. The working scale is done a block at a time."""
+        working = picture.resized(*size_at(*picture.shape, self.translator.size))
+        working = working.then(lambda planes: with_channels(planes.clamp_(-1, 1), RGB))
+        tiles = Tiles(self.translator, working, self.label, self.hardware)
+        margin = self.translator.upsampling.margin + 3 * math.ceil(working.height / picture.height)
+        margin *= working.shape != picture.shape
+        step = working.height if smoothing else max(tiles.block_rows, 4 * margin)
 
-    def finished(self, colours: Tensor, planes: Tensor) -> Tensor:
-        """Full-size colours with their coefficients applied, at this strength."""
-        result = changed(colours, planes)
+        def coefficients(rows: slice) -> View:
+            block, top = tiles.before(rows)
+            small = block[:, :, rows.start - top : rows.stop - top]
+
+            def translate(drift: Origin = (0, 0)) -> Tensor:
+                return with_channels(tiles.after(block, top, rows, drift), RGB)
+
+            translated = smoothing(small, translate) if smoothing else translate()
+            planes = self.coefficients(small, translated, working.height < picture.height)
+            return View.of(planes.contiguous(), rows.start, working.height)
+
+        for top in range(0, working.height, step):
+            kept = slice(top, min(top + step, working.height))
+            made = coefficients(working.around(kept, margin))
+            start, stop = (
+                row * picture.height // working.height for row in (kept.start, kept.stop)
+            )
+            yield from ((rows, made) for rows in picture.strips(slice(start, stop)))
+
+    def coefficients(self, small: Tensor, translated: Tensor, enlarging: bool | Tensor) -> Tensor:
+        if self.source.grey and self.target.grey:  # it was never taught about colour
+            translated = small + luma(translated - small)
+        return self.translator.upsampling.coefficients(small, translated, enlarging)
+
+    def at_full_size(self, picture: View, rows: slice, coefficients: View) -> Tensor:
+        """These rows of the result, at this strength. Every result, also ONNX's, is made here."""
+        if self.translator.size:
+            coefficients = coefficients.resized(*picture.shape)
+        result = self.translator.upsampling.apply(picture, rows, coefficients.rows(rows))
         if self.target.grey and not self.source.grey:
-            result = luma(result).repeat(1, 3, 1, 1)
+            result = luma(result).repeat(1, RGB, 1, 1)
         result = result.clamp_(-1, 1)
-        return result if self.strength == 1 else colours.lerp(result, self.strength)
+        return result if self.strength == 1 else picture.rows(rows).lerp(result, self.strength)
 
     def result_levels(self, given: Depth, depth: Depth) -> Levels:
         """The target's, which strength mixes with the input's. A new depth has its whole range."""
@@ -158,12 +186,12 @@ def _without_hidden(bands: Rows, planes_of: Callable[[Pixels], Tensor]) -> View:
         weight = torch.from_numpy(visible(bands[rows]))[None, None].float()
         return torch.cat([own.rows(rows) * weight, weight], dim=1)
 
-    small = size_at(own.height, own.width, min(_FILL_SIDE, own.height, own.width))
-    fill = filled(View(weighted, own.height, own.width).resized(*small, "bilinear").whole())
-    behind = View.of(fill).resized(own.height, own.width, "bilinear")
+    small = size_at(*own.shape, min(_FILL_SIDE, *own.shape))
+    fill = filled(View(weighted, *own.shape).resized(*small, "bilinear").whole())
+    behind = View.of(fill).resized(*own.shape, "bilinear")
 
     def mixed(rows: slice) -> Tensor:
         seen = torch.from_numpy(visible(bands[rows]))
         return torch.where(seen, own.rows(rows), behind.rows(rows))
 
-    return View(mixed, own.height, own.width)
+    return View(mixed, *own.shape)

@@ -1,1 +1,1 @@
-"""One loss term a file."""
+"""Loss terms, a family a file."""

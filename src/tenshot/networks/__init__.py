@@ -1,1 +1,1 @@
-"""The translator contract, the architectures and the frozen extractors."""
+"""Generators, discriminators and their layers."""

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tenshot.networks.generator import doubled
+from tenshot.data.channels import RGB
 from tenshot.networks.norms import InstanceNorm
+from tenshot.networks.unet import doubled
 
 
 class StyleNetwork(nn.Sequential):
@@ -15,7 +16,7 @@ class StyleNetwork(nn.Sequential):
 
     def __init__(self, width: int, code: int) -> None:
         super().__init__()
-        for inputs, outputs in pairwise((3, width, 2 * width, 2 * width)):
+        for inputs, outputs in pairwise((RGB, width, 2 * width, 2 * width)):
             self.extend([nn.Conv2d(inputs, outputs, 4, 2, 1), nn.LeakyReLU(0.2)])
         self.extend([nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(2 * width, code)])
 
@@ -33,18 +34,18 @@ class AdaIn(nn.Module):
 
 
 class AdaInResnet(nn.Module):
-    """One halving, residual blocks and one doubling. AdaIN follows all but the last convolution."""
+    """Down once, residual blocks, and up again. AdaIN follows all but the last convolution."""
 
     def __init__(self, width: int, blocks: int, code: int) -> None:
         super().__init__()
-        self.stem = _Styled(3, width // 2, 7, 1, code)
+        self.stem = _Styled(RGB, width // 2, 7, 1, code)
         self.down = _Styled(width // 2, width, 4, 2, code)
         self.first, self.second = (
             nn.ModuleList(_Styled(width, width, 3, 1, code) for _ in range(blocks))
             for _ in range(2)
         )
         self.up = _Styled(width, width // 2, 3, 1, code)
-        self.output = nn.Conv2d(width // 2, 3, 3, padding=1)
+        self.output = nn.Conv2d(width // 2, RGB, 3, padding=1)
 
     def forward(self, pictures: Tensor, style: Tensor) -> Tensor:
         hidden = F.relu(self.down(F.relu(self.stem(pictures, style)), style))

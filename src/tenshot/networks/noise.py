@@ -30,12 +30,12 @@ class NoiseTexture(nn.Module):
         """Fill the texture. It is the same in every model, so weights carry over between them."""
         generator = torch.Generator().manual_seed(0)
         white = torch.randn(self.channels, _SIDE, _SIDE, generator=generator)
-        bands = [
-            _band(wavelength, math.pi * (direction + index % 2 / 2) / _DIRECTIONS)
+        filters = [
+            _passband(wavelength, math.pi * (direction + index % 2 / 2) / _DIRECTIONS)
             for index, wavelength in enumerate(_WAVELENGTHS)
             for direction in range(_DIRECTIONS)
         ]
-        waves = torch.fft.ifft2(torch.fft.fft2(white[1:]) * torch.stack(bands)).real
+        waves = torch.fft.ifft2(torch.fft.fft2(white[1:]) * torch.stack(filters)).real
         waves = torch.tanh(1.5 * waves / waves.std((1, 2), keepdim=True))  # even in contrast
         planes = torch.cat([(white[:1] / 2).clamp(-1, 1), waves])
         self.texture.copy_((127 * planes).round().permute(1, 2, 0))
@@ -48,7 +48,7 @@ class NoiseTexture(nn.Module):
         return (window.float() / 127)[None].permute(0, 3, 1, 2)
 
 
-def _band(wavelength: float, angle: float) -> Tensor:
+def _passband(wavelength: float, angle: float) -> Tensor:
     """A Gaussian around one frequency, in units of that frequency."""
     frequencies = torch.fft.fftfreq(_SIDE) * wavelength
     distance = (frequencies[:, None] - math.sin(angle)) ** 2 + (frequencies - math.cos(angle)) ** 2

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tenshot.data.resize import resize
+from tenshot.extractors.mobilenet import Backbone
 from tenshot.hardware import laid_out
-from tenshot.networks.backbone import Backbone
-from tenshot.networks.resize import resize
 
 _NEAR = 0.06  # of the picture's side
 _ALIKE = 0.15  # in RGB from -1 to 1
@@ -26,6 +26,11 @@ class RegionHead(nn.Module):
         logits = self.classify(self.backbone.cells(square)).float()
         with torch.autocast(pictures.device.type, enabled=False):
             return _snapped_to_edges(resize(logits, 2 * logits.shape[2]).softmax(1), square)
+
+
+def equal_shares(regions: int) -> Tensor:
+    """The maps of any picture, for a translator with no region head."""
+    return torch.full((1, regions, 64, 64), 1 / regions)
 
 
 def regions_at(maps: Tensor, rows: Tensor, columns: Tensor) -> Tensor:

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tenshot.networks.generator import doubled
+from tenshot.networks.limits import require_within
 from tenshot.networks.norms import BatchNorm, InstanceNorm
-from tenshot.networks.stored import require_within
+from tenshot.networks.unet import doubled
 
 MAX_RESNET_WIDTH = 128
 MAX_BLOCKS = 16
@@ -19,7 +19,7 @@ Normalise = Callable[[Norm, Tensor], Tensor]
 
 
 class ResnetGenerator(nn.Module):
-    """A 7x7 stem, two halvings, residual blocks, two doublings and a 7x7 output.
+    """A 7x7 stem, two downsamplings, residual blocks, two upsamplings and a 7x7 output.
 
     MT-GAN has batch norm, and the others instance norm. CycleGAN and CUT pad by reflection wherever
     the size is kept. CUT changes size by blurring, and StarGAN with 4x4 kernels.
@@ -30,6 +30,7 @@ class ResnetGenerator(nn.Module):
     def __init__(
         self,
         inputs: int,
+        outputs: int,
         width: int,
         blocks: int,
         paper: Literal["mt-gan", "stargan", "cyclegan", "cut"],
@@ -48,22 +49,26 @@ class ResnetGenerator(nn.Module):
             layer = nn.Conv2d(inputs, outputs, kernel, 1, kernel // 2, 1, 1, False, padding)
             return _Normed(layer, norm)
 
-        def halving(width: int) -> _Normed:
+        def downsampling(width: int) -> _Normed:
             stride = 1 if self.antialiased else 2
             return _Normed(nn.Conv2d(width, 2 * width, kernel, stride, 1, bias=False), norm)
 
-        def doubling(width: int) -> _Normed:
+        def upsampling(width: int) -> _Normed:
             if self.antialiased:
                 return _Normed(nn.Conv2d(2 * width, width, kernel, 1, 1, bias=False), norm)
             layer = nn.ConvTranspose2d(2 * width, width, kernel, 2, 1, kernel % 2, bias=False)
             return _Normed(layer, norm)
 
-        self.down = nn.ModuleList([keeping(inputs, width, 7), halving(width), halving(2 * width)])
+        self.down = nn.ModuleList(
+            [keeping(inputs, width, 7), downsampling(width), downsampling(2 * width)]
+        )
         self.first, self.second = (
             nn.ModuleList(keeping(4 * width, 4 * width, 3) for _ in range(blocks)) for _ in range(2)
         )
-        self.up = nn.ModuleList([doubling(2 * width), doubling(width)])
-        self.output = nn.Conv2d(width, 3, 7, 1, 3, bias=paper != "stargan", padding_mode=padding)
+        self.up = nn.ModuleList([upsampling(2 * width), upsampling(width)])
+        self.output = nn.Conv2d(
+            width, outputs, 7, 1, 3, bias=paper != "stargan", padding_mode=padding
+        )
         self.halo = 16 + 8 * (blocks + self.antialiased)
 
     def forward(self, pictures: Tensor, support: Tensor | None = None) -> Tensor:
@@ -105,7 +110,7 @@ def _in_blocks(layer: nn.Conv2d, features: Tensor) -> Tensor:
     side, last = ResnetGenerator.stride, ResnetGenerator.stride - 1
     span = layer.kernel_size[0] + last
     windows = F.pad(layer.weight, [last] * 4).unfold(2, span, 1).unfold(3, span, 1).flip(2, 3)
-    kernels = windows.permute(0, 2, 3, 1, 4, 5).flatten(0, 2)  # (3 x 16, width, 10, 10)
+    kernels = windows.permute(0, 2, 3, 1, 4, 5).flatten(0, 2)  # (outputs x 16, width, 10, 10)
     margin = layer.kernel_size[0] // 2
     if layer.padding_mode == "reflect":
         features, margin = F.pad(features, [margin] * 4, mode="reflect"), 0

@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from tenshot.media.domain import Domain
+from tenshot.data.channels import RGB
+from tenshot.data.value_range import ValueRange
 
 FORMAT_VERSION = 1
 
@@ -23,10 +24,11 @@ class Preprocessing(_Record):
     """What the translator takes and gives, and how each side's files map to that."""
 
     colour_space: Literal["sRGB"] = "sRGB"
-    channels: Literal[3] = 3
+    channels: int = RGB
+    output_channels: int = Field(default=RGB, exclude_if=lambda count: count == RGB)
     value_range: tuple[Literal[-1], Literal[1]] = (-1, 1)
-    source: Domain = Domain()
-    target: Domain = Domain()
+    source: ValueRange = ValueRange()
+    target: ValueRange = ValueRange()
 
 
 class Training(_Record):

@@ -9,14 +9,15 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from tenshot.data.channels import RGB
+from tenshot.data.values import Location
 from tenshot.errors import TenshotError
-from tenshot.media.values import Location
 from tenshot.names import separated
-from tenshot.networks.cyclegan import CycleGan
 from tenshot.networks.resnet import ResnetGenerator
-from tenshot.networks.stargan import StarGan
-from tenshot.networks.translator import Translator
 from tenshot.storage.checkpoints import read_checkpoint
+from tenshot.translators.contract import Translator
+from tenshot.translators.cyclegan import CycleGan
+from tenshot.translators.stargan import StarGan
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,9 @@ Weights = dict[str, Tensor]
 
 _PUBLISHED_LABELS = ("Black_Hair", "Blond_Hair", "Brown_Hair", "Male", "Young")
 _PUBLISHED_SIZE = 128
-_OUTSIDE_BLOCKS = 6  # the convolutions of the stem, two halvings, two doublings and the output
+_OUTSIDE_BLOCKS = (
+    6  # the convolutions of the stem, two downsamplings, two upsamplings and the output
+)
 
 # A key by which each is known
 _OTHER_NETWORKS = {
@@ -63,7 +66,7 @@ def import_translator(path: Path, options: StarGanOptions) -> Translator:
     with _fitting(path, weights):
         width, inputs = weights["model.1.weight"].shape[:2]
         outputs = len(weights[f"{_convolutions(weights)[-1]}.weight"])
-        if (inputs, outputs) != (3, 3):
+        if (inputs, outputs) != (RGB, RGB):
             raise TenshotError(
                 f"{path} maps {inputs} to {outputs} channels; give an RGB generator."
             )
@@ -75,27 +78,30 @@ def import_translator(path: Path, options: StarGanOptions) -> Translator:
 def _stargan(weights: Weights, path: Path, options: StarGanOptions) -> StarGan:
     with _fitting(path, weights):
         width, inputs = weights["main.0.weight"].shape[:2]
-    labels, exclusive = _label_names(inputs - 3, options, path), options.classes is not None
+    labels, exclusive = _label_names(inputs - RGB, options, path), options.classes is not None
     discriminator = None if options.discriminator is None else Path(options.discriminator)
-    size, critic, critic_sizes = _PUBLISHED_SIZE, {}, (0, 0)
+    size, stored, sizes = _PUBLISHED_SIZE, {}, (0, 0)
     if discriminator:
-        critic = read_checkpoint(discriminator)
-        head = critic.get("conv2.weight")
+        stored = read_checkpoint(discriminator)
+        head = stored.get("conv2.weight")
         if head is None or head.shape[:1] != (len(labels),):
             raise TenshotError(
                 f"{discriminator} is not a StarGAN discriminator of {len(labels)} labels; "
                 f"give the one that was saved with {path}."
             )
-        with _fitting(discriminator, critic):
-            halvings = len(_convolutions(critic)) - 2
-            size, critic_sizes = head.shape[2] << halvings, (len(critic["main.0.bias"]), halvings)
+        with _fitting(discriminator, stored):
+            downsamplings = len(_convolutions(stored)) - 2
+            size, sizes = (
+                head.shape[2] << downsamplings,
+                (len(stored["main.0.bias"]), downsamplings),
+            )
     with _fitting(path, weights):
-        translator = StarGan(size, labels, exclusive, width, _blocks(weights), *critic_sizes)
+        translator = StarGan(size, labels, exclusive, width, _blocks(weights), *sizes)
         _fill(translator.generator, weights)
     if discriminator and translator.critic:
-        with _fitting(discriminator, critic):
+        with _fitting(discriminator, stored):
             names = {"main": "trunk", "conv1": "realness", "conv2": "attributes"}
-            parts = ((name.partition("."), each) for name, each in critic.items())
+            parts = ((name.partition("."), each) for name, each in stored.items())
             translator.critic.load_state_dict(
                 {f"{names[a]}.{b}": each for (a, _, b), each in parts}
             )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from pydantic import ValidationError
@@ -10,23 +11,23 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from tenshot import __version__
+from tenshot.data.value_range import ValueRange
 from tenshot.errors import TenshotError, first_problem
-from tenshot.media.domain import Domain
-from tenshot.networks.adapted import Adapted
-from tenshot.networks.cyclegan import CycleGan
-from tenshot.networks.editor import Editor
-from tenshot.networks.painter import Painter
-from tenshot.networks.resnet_translator import ResnetTranslator
-from tenshot.networks.stargan import StarGan
-from tenshot.networks.starts import PainterPlayers, ResnetPlayers, VggPainterPlayers
-from tenshot.networks.stored import Stored
-from tenshot.networks.translator import Translator
-from tenshot.networks.wrapped import Wrapped
 from tenshot.outputs import write_atomically
 from tenshot.storage.card import FORMAT_VERSION, Architecture, Card, Preprocessing, Training
 from tenshot.storage.checkpoints import is_checkpoint
 from tenshot.storage.checksum import CARD, is_intact, with_checksum
 from tenshot.storage.importers import NO_OPTIONS, StarGanOptions, import_translator
+from tenshot.translators.adapted import Adapted
+from tenshot.translators.contract import Translator
+from tenshot.translators.cyclegan import CycleGan
+from tenshot.translators.editor import Editor
+from tenshot.translators.painter import Painter
+from tenshot.translators.resnet import ResnetTranslator
+from tenshot.translators.stargan import StarGan
+from tenshot.translators.starts import PainterGan, ResnetGan, VggPainterGan
+from tenshot.translators.stored import Stored
+from tenshot.translators.wrapped import Wrapped
 
 _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
     (kind.architecture, kind.version): kind
@@ -38,9 +39,9 @@ _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
         CycleGan,
         Adapted,
         Wrapped,
-        PainterPlayers,
-        VggPainterPlayers,
-        ResnetPlayers,
+        PainterGan,
+        VggPainterGan,
+        ResnetGan,
     )
 }
 
@@ -49,13 +50,18 @@ def describe(
     forward: Stored,
     reverse: Stored | None,
     training: Training | None,
-    domains: Sequence[Domain] = (Domain(), Domain()),
+    ranges: Sequence[ValueRange] = (ValueRange(), ValueRange()),
 ) -> Card:
-    """`domains` are the source and the target."""
+    """`ranges` are the source's and the target's."""
     return Card(
         tenshot_version=__version__,
-        architecture=Architecture(**forward.blueprint()),
-        preprocessing=Preprocessing(source=domains[0], target=domains[1]),
+        architecture=Architecture(**forward.specification()),
+        preprocessing=Preprocessing(
+            channels=forward.channels_in,
+            output_channels=forward.channels_out,
+            source=ranges[0],
+            target=ranges[1],
+        ),
         size=forward.size,
         labels=forward.labels,
         reversible=reverse is not None,
@@ -82,7 +88,7 @@ def read_model(
     card, forward, reverse = read_networks(path, options, module)
     if not isinstance(forward, Translator):
         raise TenshotError(f"{path} is a start, which cannot translate; give it to learn --init.")
-    wraps = any(isinstance(each, Wrapped) for each in forward.modules())
+    wraps = bool(forward.foreign_parts())
     if wraps and module is None:
         raise TenshotError(
             f"{path} was adapted from a Python module, whose code no model file holds; "
@@ -116,8 +122,10 @@ def read_networks(
         raise _damaged(path, "its checksum does not match")
     weights = _under("forward.", tensors)
     forward = _build(card.architecture, weights, path, module)
-    if (card.size, card.labels) != (forward.size, forward.labels):
-        raise _damaged(path, "its size or labels differ from its architecture's")
+    channels = card.preprocessing.channels, card.preprocessing.output_channels
+    own = forward.size, forward.labels, forward.channels_in, forward.channels_out
+    if (card.size, card.labels, *channels) != own:
+        raise _damaged(path, "its size, labels or channels differ from its architecture's")
     if not card.reversible:
         return card, forward, None
     weights |= _under("reverse.", tensors)
@@ -160,9 +168,8 @@ def _build(
         # Not built on the meta device, whose first use costs a second of imports.
         with torch.random.fork_rng(devices=[]):
             network = _construct(architecture, path, module)
-        for name, part in network.named_modules():
-            if isinstance(part, Wrapped) and module is None:  # it can still be described
-                weights = {key: each for key, each in weights.items() if not key.startswith(name)}
+        for name in network.foreign_parts() if module is None else ():  # it can still be described
+            weights = {key: each for key, each in weights.items() if not key.startswith(name)}
         network.load_state_dict(weights)
     except (TypeError, ValueError, RuntimeError) as error:
         if module is not None:
@@ -182,16 +189,11 @@ def _construct(architecture: Architecture, path: Path, module: nn.Module | None)
             f"{path} has the unknown architecture {architecture.name!r}, "
             f"version {architecture.version}; upgrade tenshot."
         )
-    settings = dict(architecture.settings)
-    if kind is Adapted:
-        settings["base"] = _construct(
-            Architecture.model_validate(settings.get("base")), path, module
-        )
-        if not isinstance(settings["base"], Translator):
-            raise TypeError("A start cannot be a base")
-    if kind is Wrapped:
-        settings["module"] = module
-    return kind(**settings)
+
+    def build(specification: Any) -> Stored:
+        return _construct(Architecture.model_validate(specification), path, module)
+
+    return kind.from_settings(architecture.settings, build, module)
 
 
 def _damaged(path: Path, reason: str) -> TenshotError:

@@ -12,7 +12,7 @@ from torch import nn
 
 from tenshot.errors import TenshotError
 from tenshot.outputs import write_atomically
-from tenshot.training.team import ALONE, Team
+from tenshot.training.process_group import ALONE, ProcessGroup
 
 State = Mapping[str, nn.Module | torch.optim.Optimizer]
 
@@ -35,15 +35,15 @@ class Checkpoint:
     """
 
     def __init__(
-        self, path: Path, identity: Mapping[str, Any], *, resume: bool, team: Team = ALONE
+        self, path: Path, identity: Mapping[str, Any], *, resume: bool, group: ProcessGroup = ALONE
     ) -> None:
-        self.path, self.identity, self.team = path, dict(identity), team
+        self.path, self.identity, self.group = path, dict(identity), group
         self.start = Position()
         self._saved: dict[str, Any] = {}
-        if resume and team.leads:
+        if resume and group.leads:
             self._read()
         # Only the leader's machine need have the file.
-        self.start, self._saved = team.gathered((self.start, self._saved))[0]
+        self.start, self._saved = group.gathered((self.start, self._saved))[0]
 
     def restore(self, state: State) -> None:
         for name, saved in self._saved.items():
@@ -51,7 +51,7 @@ class Checkpoint:
         self._saved = {}
 
     def save(self, state: State, position: Position) -> None:
-        if not self.team.leads:
+        if not self.group.leads:
             return
         content = {
             "identity": self.identity,

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from tenshot.errors import TenshotError
-from tenshot.media.sheet import SHEET_SUFFIX
+from tenshot.io.sheet import SHEET_SUFFIX
 from tenshot.outputs import (
     check_outputs,
     explained_writing,

@@ -15,7 +15,7 @@ from tenshot.outputs import skipped_if_blocked
 from tenshot.progress import Progress, Watcher
 from tenshot.training.budget import Budget
 from tenshot.training.checkpoint import Checkpoint, Position, State
-from tenshot.training.team import ALONE, Team
+from tenshot.training.process_group import ALONE, ProcessGroup
 
 CHECKPOINT_SECONDS = 10.0
 _QUICK_SAVE = 0.3  # seconds; slower checkpoints are written less often, in proportion
@@ -39,7 +39,7 @@ def run(
     budget: Budget,
     checkpoint: Checkpoint | None,
     watcher: Watcher | None,
-    team: Team = ALONE,
+    group: ProcessGroup = ALONE,
 ) -> Position:
     """Train until the budget is spent, or until Ctrl-C, after which `fraction` is below 1."""
     position = start = checkpoint.start if checkpoint else Position()
@@ -70,7 +70,7 @@ def run(
                 left = left if left >= pace else 0
                 fraction = 1 - (1 - start.fraction) * left / (left + spent) if left else 1
             # Clocks differ, so all processes go by the leader's.
-            position = team.gathered(Position(step, fraction, budget.elapsed()))[0]
+            position = group.gathered(Position(step, fraction, budget.elapsed()))[0]
 
             if len(unchecked) == _CHECK_STEPS:
                 _require_finite(unchecked, step)
@@ -83,7 +83,7 @@ def run(
                 due += CHECKPOINT_SECONDS * max(1, (due - before) / _QUICK_SAVE)
             if watcher:
                 watcher(Progress(step, position.fraction, left, losses, interrupted.set))
-            stopped = any(team.gathered(interrupted.is_set()))
+            stopped = any(group.gathered(interrupted.is_set()))
         _require_finite(unchecked, position.step)
         if checkpoint and position.fraction < 1:
             with skipped_if_blocked():

@@ -28,6 +28,8 @@ class Muon(torch.optim.Optimizer):
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
             kernels = group["params"]
+            if kernels[0].grad is None:
+                continue
             # (kernels, out, height, width, in): for channels-last weights, their order in memory
             gradient = torch.stack([kernel.grad.permute(0, 2, 3, 1) for kernel in kernels])
             state = self.state[kernels[0]]
@@ -40,6 +42,15 @@ class Muon(torch.optim.Optimizer):
             torch._foreach_add_(
                 kernels, update.permute(0, 1, 4, 2, 3).unbind(), alpha=-group["lr"] * scale
             )
+
+
+def hidden_kernels(generator: nn.Module) -> list[nn.Parameter]:
+    """Those wider than a pixel, but for the layers called `output`, which give pictures."""
+    return [
+        weight
+        for name, weight in generator.named_parameters()
+        if weight.ndim == 4 and weight.shape[3] > 1 and not name.endswith("output.weight")
+    ]
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:

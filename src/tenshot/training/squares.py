@@ -3,8 +3,8 @@
 import numpy as np
 from torch import Tensor
 
-from tenshot.media.picture import Pixels, to_tensor
-from tenshot.networks.resize import resize
+from tenshot.data.resize import resize
+from tenshot.io.picture import Pixels, centre, to_tensor
 
 
 def random_square(
@@ -17,10 +17,9 @@ def random_square(
 ) -> Tensor:
     """(1, 3, size, size), mirrored half of the time. A smaller picture is enlarged."""
     side = min(size, *picture.shape[:2])
-    top, left = (
-        (whole - side) // 2 if centred else random.integers(whole - side + 1)
-        for whole in picture.shape[:2]
-    )
-    square = to_tensor(picture[top : top + side, left : left + side])
+    if not centred:
+        top, left = (random.integers(whole - side + 1) for whole in picture.shape[:2])
+        picture = picture[top : top + side, left : left + side]
+    square = to_tensor(centre(picture, side))
     square = square.flip(3) if random.random() < 0.5 and mirror else square
     return square if side == size else resize(square, size)

@@ -7,9 +7,7 @@ from time import monotonic
 
 from PIL.Image import Image
 
-from tenshot import Progress, TenshotError
-
-Watcher = Callable[[Progress], None]
+from tenshot import Progress, TenshotError, Watcher
 
 _SHEET_SHARE = 0.05  # of the time, at most, goes to previews
 _SHEET_SECONDS = 3.0

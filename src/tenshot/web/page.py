@@ -13,7 +13,7 @@ import gradio as gr
 
 from tenshot import TenshotError
 from tenshot.web.controls import Controls
-from tenshot.web.desk import Desk
+from tenshot.web.session import Session
 from tenshot.web.status import said, under_way
 
 THEME = gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["monospace"])
@@ -43,15 +43,15 @@ class Results:
     failures: list[str]
 
 
-def build(desk: Desk) -> gr.Blocks:
+def build(session: Session) -> gr.Blocks:
     with gr.Blocks(title="tenshot", analytics_enabled=False) as page:
-        _Wiring(desk, Controls()).connect(page)
+        _Wiring(session, Controls()).connect(page)
     return page
 
 
 class _Wiring:
-    def __init__(self, desk: Desk, controls: Controls) -> None:
-        self.desk, self.ui = desk, controls
+    def __init__(self, session: Session, controls: Controls) -> None:
+        self.session, self.ui = session, controls
 
     def connect(self, page: gr.Blocks) -> None:
         ui = self.ui
@@ -114,27 +114,27 @@ class _Wiring:
         return explained
 
     def resume(self, _: Changes) -> Changes:
-        ui, desk = self.ui, self.desk
-        newest = self._model(list(desk.models)[-1]) if desk.models else {}
+        ui, session = self.ui, self.session
+        newest = self._model(list(session.models)[-1]) if session.models else {}
         return newest | {
             ui.status: said(["Your pictures stay on this computer."]),
-            ui.job: desk.job if desk.busy else None,
+            ui.job: session.job if session.busy else None,
         }
 
     def learn(self, values: Changes) -> Changes:
         ui = self.ui
         options = {"time": values[ui.seconds], "size": values[ui.size], "both": values[ui.both]}
-        job = self.desk.learn(values[ui.source], values[ui.target], **options)
+        job = self.session.learn(values[ui.source], values[ui.target], **options)
         return self._wrong([]) | {ui.job: job, ui.sheets[job.makes]: None}
 
     def adapt(self, values: Changes) -> Changes:
         ui = self.ui
         folders = values[ui.known], values[ui.new]
-        job = self.desk.adapt(values[ui.models], *folders, time=60 * values[ui.minutes])
+        job = self.session.adapt(values[ui.models], *folders, time=60 * values[ui.minutes])
         return self._wrong([]) | {ui.job: job, ui.sheets[job.makes]: None}
 
     def stop(self, _: Changes) -> Changes:
-        self.desk.stop()
+        self.session.stop()
         return {self.ui.stop: gr.update(interactive=False)}
 
     def follow(self, values: Changes) -> Iterator[Changes]:
@@ -145,7 +145,7 @@ class _Wiring:
         ui, job, shown = self.ui, values[self.ui.job], None
         while True:
             alive, sheet = job.runner.is_alive(), job.sheet
-            notices = said(map(self.desk.plain, job.notices))
+            notices = said(map(self.session.plain, job.notices))
             buttons: Changes = {each: gr.update(interactive=not alive) for each in ui.starters}
             buttons[ui.stop] = gr.update(visible=alive, interactive=not job.stopping)
             if not alive:
@@ -166,13 +166,13 @@ class _Wiring:
             return self._wrong([])
         names = values[ui.names]
         labels = {"classes": names} if values[ui.exclusive] else {"labels": names or None}
-        name = self.desk.open(file, **labels, discriminator=values[ui.discriminator])
+        name = self.session.open(file, **labels, discriminator=values[ui.discriminator])
         opened = said([f"Opened {Path(file).name}."])
         return self._wrong([]) | self._model(name) | {ui.status: opened}
 
     def list_labels(self, values: Changes) -> Changes:
         ui, name = self.ui, values[self.ui.models]
-        model = self.desk.held(name).model
+        model = self.session.held(name).model
         card, translator = model.card, model.translator()
         classes = list(card.labels) if translator.exclusive else []
         on = [] if classes else list(card.labels)
@@ -196,14 +196,14 @@ class _Wiring:
         ui, pair, reasons = self.ui, None, []
         try:
             if picture := values[ui.shown]:
-                pair = self.desk.compare(values[ui.models], picture, **self._options(values))
+                pair = self.session.compare(values[ui.models], picture, **self._options(values))
         except TenshotError as error:
             reasons = [str(error)]
         return {ui.slider: pair, ui.slider_error: self._alert(reasons)}
 
     def translate(self, values: Changes) -> Changes:
         ui, options = self.ui, self._options(values)
-        file, failures = self.desk.translate(values[ui.models], values[ui.pictures], **options)
+        file, failures = self.session.translate(values[ui.models], values[ui.pictures], **options)
         results = Results([values[each] for each in ui.choices], file, failures)
         return self._wrong(failures) | {ui.translated: results}
 
@@ -217,7 +217,7 @@ class _Wiring:
         return self._wrong(results.failures) | {self.ui.delivery: str(results.file)}
 
     def download_model(self, values: Changes) -> Changes:
-        return {self.ui.delivery: str(self.desk.held(values[self.ui.models]).file)}
+        return {self.ui.delivery: str(self.session.held(values[self.ui.models]).file)}
 
     def _current(self, values: Changes) -> bool:
         """Whether there are results of the choices that are shown."""
@@ -225,7 +225,7 @@ class _Wiring:
         return bool(results and results.file and results.choices == choices)
 
     def _options(self, values: Changes) -> dict[str, Any]:
-        ui, model = self.ui, self.desk.held(values[self.ui.models]).model
+        ui, model = self.ui, self.session.held(values[self.ui.models]).model
         to = [values[ui.classes]] if model.translator().exclusive else values[ui.attributes]
         if model.card.labels and not any(to or []):
             raise TenshotError("Choose a label.")
@@ -237,7 +237,7 @@ class _Wiring:
 
     def _model(self, name: str) -> Changes:
         return {
-            self.ui.models: gr.update(choices=list(self.desk.models), value=name, visible=True),
+            self.ui.models: gr.update(choices=list(self.session.models), value=name, visible=True),
             self.ui.download: gr.update(visible=True),
         }
 
@@ -245,7 +245,7 @@ class _Wiring:
         return {self.ui.error: self._alert(reasons)}
 
     def _alert(self, reasons: Sequence[str]) -> dict[str, Any]:
-        text = said(map(self.desk.plain, reasons), wrong=True)
+        text = said(map(self.session.plain, reasons), wrong=True)
         return gr.update(value=text, visible=bool(text))
 
 

@@ -33,13 +33,13 @@ def serving(port: int | None, device: str, precision: str) -> Iterator[str]:
     """Gives the page's address."""
     require_extra("ui", "The page")
     with TemporaryDirectory(prefix="tenshot-") as root, _only_setting(Path(root)):
-        from tenshot.web.desk import Desk
         from tenshot.web.guards import LOOPBACK, MIDDLEWARE, NO_TELEMETRY
         from tenshot.web.page import STYLE, THEME, build
+        from tenshot.web.session import Session
 
         # In the folder that Gradio serves, so that a download starts without a copy.
-        with closing(Desk(Path(root), device, precision)) as desk:
-            page = build(desk)
+        with closing(Session(Path(root), device, precision)) as session:
+            page = build(session)
             try:
                 _, address, _ = page.launch(
                     server_name=LOOPBACK,

@@ -1,0 +1,1 @@
+"""What the benchmarks share: episodes, timing, resuming and a judge of attributes."""

@@ -1,0 +1,1 @@
+"""The experiments of MT-GAN and DAI2I."""

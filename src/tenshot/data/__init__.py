@@ -1,0 +1,1 @@
+"""Examples, labels, task folders and procedural tasks, and pictures as tensors."""

@@ -1,1 +1,0 @@
-"""MT-GAN: a translation learned from a few unpaired pictures a side."""

@@ -1,0 +1,1 @@
+"""Translating many files: their names, the workers, and the output manifest."""

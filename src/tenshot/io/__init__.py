@@ -1,0 +1,1 @@
+"""Picture and video files. The only user of pyvips, tifffile and PyAV."""

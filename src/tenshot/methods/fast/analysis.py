@@ -1,0 +1,48 @@
+"""What is worked out before the first step: regions and scope, the colour map, and evidence."""
+
+from dataclasses import dataclass
+
+from tenshot.methods.fast.evidence import Evidence
+from tenshot.methods.fast.recipe import FastRecipe
+from tenshot.methods.fast.regions import Domain, Extractors, shared_regions, without_regions
+from tenshot.methods.fast.scope import Scope
+from tenshot.methods.mtgan.learner import Sides
+from tenshot.networks.colour_map import ColourMap
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Of one direction."""
+
+    source: Domain
+    target: Domain
+    scope: Scope
+    colour_map: ColourMap
+    evidence: Evidence
+
+
+def analyse(
+    support: Sides,
+    recipe: FastRecipe,
+    extractors: Extractors,
+    size: int | None,
+    seed: int,
+    *,
+    both: bool,
+    new_pictures: bool,
+) -> list[Analysis]:
+    """From source to target and, with `both`, back. `new_pictures` is as in `shared_regions`."""
+    (source, target), scope = (
+        shared_regions(support, recipe, extractors, seed, new_pictures=new_pictures)
+        if size
+        else without_regions(support, recipe)
+    )
+
+    def one_way(source: Domain, target: Domain) -> Analysis:
+        samples = source.colour_samples(), target.colour_samples()
+        colour_map = ColourMap() if scope.objects else ColourMap.fit(*samples)
+        extractors.hardware.place(colour_map)
+        evidence = Evidence((source, target), colour_map, size, extractors)
+        return Analysis(source, target, scope, colour_map, evidence)
+
+    return [one_way(source, target), *([one_way(target, source)] if both else [])]

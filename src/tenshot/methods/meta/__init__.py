@@ -1,0 +1,1 @@
+"""Meta-training, for either few-shot recipe."""

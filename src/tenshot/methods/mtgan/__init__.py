@@ -1,0 +1,1 @@
+"""MT-GAN on one task: the `paper` recipe, and what any few-shot recipe must offer."""

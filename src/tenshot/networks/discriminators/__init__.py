@@ -1,0 +1,1 @@
+"""The discriminators and classifiers of every method."""

@@ -1,0 +1,99 @@
+"""The translator that the `fast` recipe learns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from tenshot.data.view import View
+from tenshot.extractors.mobilenet import Backbone
+from tenshot.hardware import laid_out
+from tenshot.networks.colour_map import ColourMap
+from tenshot.networks.limits import MAX_WIDTH, require_within
+from tenshot.networks.noise import NoiseTexture
+from tenshot.networks.region_head import RegionHead, equal_shares, regions_at
+from tenshot.networks.unet import Generator, doubled
+from tenshot.translators.contract import Context, Origin, Translator
+from tenshot.translators.stored import SIZES
+
+MAX_REGIONS = 32
+
+
+@dataclass(frozen=True)
+class Regions(Context):
+    maps: Tensor  # (N, regions, 64, 64)
+    height: Tensor  # of the picture
+    width: Tensor
+
+
+class Painter(Translator[Regions]):
+    """A colour map, then a generator whose change is let through only in regions that differ."""
+
+    architecture = "painter"
+    version = 1
+    stride = Generator.stride
+    halo = Generator.halo
+    tileable = True
+
+    differs: Tensor  # (regions,): from 0, shared by both domains and left alone, to 1
+
+    def __init__(
+        self, size: int | None, widths: Sequence[int], regions: int, region_head: bool = True
+    ) -> None:
+        """With no `region_head`, every pixel has an equal share of each region."""
+        super().__init__(size=size, widths=list(widths), regions=regions)
+        require_within(SIZES, *([] if size is None else [size]))
+        require_within(range(1, MAX_WIDTH + 1), *widths)
+        require_within(range(1, MAX_REGIONS + 1), regions)
+        self.size = size
+        self.region_head = RegionHead(Backbone(), regions) if region_head else None
+        self.colour_map = ColourMap()
+        self.noise = NoiseTexture()
+        self.generator = Generator(widths, regions, NoiseTexture.channels)
+        self.register_buffer("differs", torch.ones(regions))
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | ({} if self.region_head else {"region_head": False})
+
+    def only_maps_colours(self) -> bool:
+        return self.generator.has_zero_output()
+
+    def context(self, picture: Tensor | View) -> Regions:
+        sides = [self.differs.new_ones(side).sum() for side in picture.shape[-2:]]  # exportable
+        if self.region_head is None:
+            return Regions(equal_shares(len(self.differs)).to(self.differs.device), *sides)
+        if isinstance(picture, View):
+            square = picture.resized(Backbone.side, Backbone.side, "bilinear").whole()
+            picture = laid_out(square.to(self.differs.device))
+        return Regions(self.region_head(picture), *sides)
+
+    def forward(
+        self, tile: Tensor, context: Regions, origin: Origin = (0, 0), label: Tensor | None = None
+    ) -> Tensor:
+        extent = context.height, context.width
+        count, _, height, width = tile.shape
+        rows, columns = (
+            (start + 2 * torch.arange(side // 2, device=tile.device) + 1) / whole
+            for start, side, whole in zip(origin, (height, width), extent, strict=True)
+        )
+        origin = origin[0] + context.drift[0], origin[1] + context.drift[1]  # as the scene moves
+        noise = self.noise(origin, height, width).expand(count, -1, -1, -1)
+        regions = regions_at(context.maps, rows, columns).expand(count, -1, -1, -1)
+        return self.paint(tile, regions, noise)
+
+    def paint(
+        self, pictures: Tensor, regions: Tensor, noise: Tensor, generator: Generator | None = None
+    ) -> Tensor:
+        """What `forward` does once the regions and the noise are looked up. Training calls this."""
+        base = self.colour_map(pictures)
+        # Exactly 0 outside objects, or the generator would amplify the leak.
+        gate = ((self.share(regions) - 0.2) / 0.4).clamp(0, 1)
+        return torch.addcmul(
+            base, gate, (generator or self.generator)(base, regions, noise).float()
+        )
+
+    def share(self, regions: Tensor) -> Tensor:
+        """How far each pixel belongs to regions that differ: (N, 1, H, W)."""
+        return doubled((regions.float() * self.differs[:, None, None]).sum(1, keepdim=True))

@@ -1,0 +1,45 @@
+import pytest
+import timm
+import torch
+from pictures import scene
+
+from tenshot import TenshotError
+from tenshot.extractors import downloads
+from tenshot.extractors.features import ImageNetScale, VggFeatures
+from tenshot.extractors.mobilenet import Backbone
+from tenshot.io.picture import to_tensor
+
+PICTURE = to_tensor(scene(0, 128, 128))
+
+
+def relative_error(ours, theirs):
+    return (ours - theirs).norm() / theirs.norm()
+
+
+def test_the_folded_backbone_matches_timm():
+    theirs = timm.create_model("mobilenetv3_large_100.ra_in1k", pretrained=True).eval()
+    expected = theirs.forward_features(ImageNetScale()(PICTURE))
+    assert relative_error(Backbone.pretrained()(PICTURE)[-1], expected) < 0.03  # float16 weights
+
+
+def test_the_reordered_and_scaled_vgg_matches_timm():
+    layers = downloads.VGG16.network().features
+    for ours, stop in zip(VggFeatures(torch.float32)(PICTURE), (9, 14, 19), strict=True):
+        assert relative_error(3.5 * ours, layers[:stop](ImageNetScale()(PICTURE))) < 1e-4
+
+
+def test_a_first_download_is_announced_and_its_failure_explained(monkeypatch, caplog):
+    def offline(*_):
+        raise ConnectionError
+
+    monkeypatch.setattr(downloads, "hf_hub_download", offline)
+    with pytest.raises(TenshotError, match=r"Cannot download timm/absent.*connect to the internet"):
+        downloads.Weights("timm/absent", 12).fetch()
+    assert "timm/absent (12 MB)" in caplog.text
+
+
+def test_cached_weights_need_no_network(monkeypatch):
+    path = downloads.MOBILENET.fetch()
+    monkeypatch.delattr(downloads, "hf_hub_download")
+    assert downloads.MOBILENET.fetch() == path
+    assert path.stat().st_size / 1e6 == pytest.approx(downloads.MOBILENET.megabytes, abs=1)
