@@ -12,7 +12,7 @@ import tenshot
 from tenshot import TenshotError
 from tenshot.api import run
 from tenshot.data.demo_pictures import photo
-from tenshot.io.picture import to_tensor
+from tenshot.io.picture import to_pixels, to_tensor
 from tenshot.training import loop
 from tenshot.translators.cyclegan import CycleGan
 from tenshot.translators.editor import Editor
@@ -56,31 +56,33 @@ class StripesRed(nn.Module):
         return pictures - 0.4 * (red - blue).clamp(0, 1) * torch.from_numpy(STRIPES)
 
 
-def edit_of_a_blue_disc(**options):
-    """The depth of the result's stripes, how much bluer than red it is, and the change outside."""
+def stages_of_a_blue_disc(**options):
+    """Each stage's depth of stripes and how much bluer than red it is, and the change outside."""
     known, new = ([disc(seed, colour)[0] for seed in range(16)] for colour in (RED, BLUE))
     model = tenshot.adapt(StripesRed(), known=known, new=new, **options)
     picture, inside = disc(99, BLUE, shading=0)
     assert torch.equal(StripesRed()(to_tensor(picture)), to_tensor(picture))
-    result = model.translate(picture).astype(float)
-    depth = result[inside & ~STRIPES].mean() - result[inside & STRIPES].mean()
-    red, _, blue = result[inside].mean(0)
-    return depth, blue - red, np.abs(result - picture)[~inside].mean()
+    inner = model.translator().stages(to_tensor(picture), None)[:2]
+    stages = np.float64([*(to_pixels(x, picture.dtype) for x in inner), model.translate(picture)])
+    depths = [each[inside & ~STRIPES].mean() - each[inside & STRIPES].mean() for each in stages]
+    blueness = (stages[..., 2] - stages[..., 0])[:, inside].mean(1)
+    return depths, blueness, np.abs(stages[-1] - picture)[~inside].mean()
 
 
 def test_fast_makes_an_edit_for_red_discs_work_on_blue_ones():
-    depth, blueness, spill = edit_of_a_blue_disc(
-        config=TINY_ADAPT["fast"], size=32, steps=80, **EXACT
-    )
-    assert depth > 15 and blueness > 40 and spill < 4
+    options = {"config": TINY_ADAPT["fast"], "size": 32, "steps": 80} | EXACT
+    depths, blueness, spill = stages_of_a_blue_disc(**options)
+    assert depths[-1] > 15 and blueness[-1] > 40 and spill < 4
 
 
 def test_paper_makes_an_edit_for_red_discs_work_on_blue_ones():
     # The published rates are for 60,000 steps. Its result is a whole new picture, so is less exact.
     rates = {"learning_rate": 1e-3, "critic_learning_rate": 1e-3}
     options = tiny("paper", width=48, critic_width=16, **rates) | {"steps": 300}
-    depth, blueness, spill = edit_of_a_blue_disc(**options | {"precision": "auto"})
-    assert depth > 15 and blueness > 40 and depth > 2 * spill
+    depths, blueness, spill = stages_of_a_blue_disc(**options | {"precision": "auto"})
+    assert blueness[0] < -40 and blueness[-1] > 40 and depths[1] > depths[0] + 10
+    # This holds for some seeds only, which docs/dai2i.md explains.
+    assert depths[-1] > 15 and depths[-1] > 2 * spill
 
 
 def own_module():
