@@ -7,7 +7,8 @@ from pictures import TINY
 
 # Tenshot's own notices and progress go to standard output here, so what is left is foreign.
 COMMAND = """
-from tenshot.cli.main import console, main
+from tenshot.cli.console import console
+from tenshot.cli.main import main
 from tenshot.methods.fast import regions
 
 regions._VIEWS = 5

@@ -16,7 +16,7 @@ def test_a_file_from_notepad_changes_only_its_keys(tmp_path):
     ("text", "message"),
     [
         ("lerning_rate = 0.1", "did you mean 'learning_rate'"),
-        ("zzz = 1", "use max_pictures, cycle"),
+        ("zzz = 1", "use learning_rate, .*, max_pictures, cycle"),
         ("crop = 50", "crop: .* multiple of 16"),
         ("batch = true", "batch: .* integer"),
         ("cycle = nan", "cycle"),

@@ -28,8 +28,6 @@ class Muon(torch.optim.Optimizer):
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
             kernels = group["params"]
-            if kernels[0].grad is None:
-                continue
             # (kernels, out, height, width, in): for channels-last weights, their order in memory
             gradient = torch.stack([kernel.grad.permute(0, 2, 3, 1) for kernel in kernels])
             state = self.state[kernels[0]]

@@ -71,7 +71,9 @@ class Updater:
         generator_moves = self.weights[0].grad is not None
         if self.clip and generator_moves:
             nn.utils.clip_grad_norm_(self.weights, self.clip)
-        for optimiser in self.optimisers.values():
+        for name, optimiser in self.optimisers.items():
+            if not generator_moves and name != "discriminator_adam":
+                continue
             for group in optimiser.param_groups:
                 group["lr"] = self.schedule(step, fraction) * optimiser.defaults["lr"]
             optimiser.step()
