@@ -32,9 +32,8 @@ class Tiles:
                 f"{_UNTILED_PIXELS / 1e6:.0f} megapixels that it can take; cut it into parts."
             )
         self.whole = not translator.tileable or pixels <= translator.whole_pixels
-        self.block_rows = (
-            working.height if self.whole else min(TILE, max(128, _BLOCK_PIXELS // working.width))
-        )
+        most = min(TILE, max(128, _BLOCK_PIXELS // working.width))
+        self.block_rows = working.height if self.whole else most
         taken = working.then(lambda planes: with_channels(planes, translator.channels_in))
         with hardware.autocast():
             self.context = None if self.whole else translator.context(taken)

@@ -121,10 +121,8 @@ class Translation:
         for top in range(0, working.height, step):
             kept = slice(top, min(top + step, working.height))
             made = coefficients(working.around(kept, margin))
-            start, stop = (
-                row * picture.height // working.height for row in (kept.start, kept.stop)
-            )
-            yield from ((rows, made) for rows in picture.strips(slice(start, stop)))
+            ends = [row * picture.height // working.height for row in (kept.start, kept.stop)]
+            yield from ((rows, made) for rows in picture.strips(slice(*ends)))
 
     def coefficients(self, small: Tensor, translated: Tensor, enlarging: bool | Tensor) -> Tensor:
         if self.source.grey and self.target.grey:  # it was never taught about colour

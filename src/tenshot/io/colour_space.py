@@ -4,7 +4,7 @@ A result goes back into its input's colour space. What sRGB could not hold goes 
 """
 
 from abc import ABC, abstractmethod
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 from imagecodecs import CMS, CmsError, cms_profile, cms_transform
@@ -54,11 +54,15 @@ class IccSpace(ColourSpace):
     def from_srgb(self, result: Pixels, shown: Pixels, given: Pixels) -> Pixels:
         if self.is_srgb:
             return result
-        after, before = (
-            self._transformed(each, self.srgb, self.profile).astype(FLOAT)
-            for each in (result, shown)
-        )
-        return rounded(after + hue_kept(result, shown) * (given - before), given.dtype)
+        made = self._transformed(result, self.srgb, self.profile)
+        # Only the pixels that sRGB clipped, or that must come back exactly, need more.
+        clipped = (shown == 0) | (shown >= white(shown.dtype))
+        chosen = _in_any_band(clipped) | ~_in_any_band(result != shown)
+        if chosen.any():
+            result, shown, given = (each[chosen][None] for each in (result, shown, given))
+            beyond = given.astype(FLOAT) - self._transformed(shown, self.srgb, self.profile)
+            made[chosen] = rounded(made[chosen] + hue_kept(result, shown) * beyond, made.dtype)[0]
+        return made
 
     def _transformed(self, colours: Pixels, source: bytes, target: bytes) -> Pixels:
         return cms_transform(
@@ -70,6 +74,10 @@ class IccSpace(ColourSpace):
             planar=False,
             intent=CMS.INTENT.RELATIVE_COLORIMETRIC,
         ).reshape(colours.shape)
+
+
+def _in_any_band(flags: Pixels) -> Pixels:
+    return reduce(np.logical_or, np.moveaxis(flags, 2, 0))  # far quicker than `any(2)`
 
 
 @lru_cache(8)

@@ -125,9 +125,8 @@ def shown(page: Page[Rows]) -> Rows:
         return np.dstack(bands)
 
     plain = encoding.extras in ((), (True,)) and encoding.no_data is None and space is None
-    return (
-        page.samples if plain and depth == page.samples.dtype else converted(page.samples, convert)
-    )
+    plain &= depth == page.samples.dtype
+    return page.samples if plain else converted(page.samples, convert)
 
 
 def restored(
@@ -161,11 +160,12 @@ def restored(
                 colours = given + (colours - before).astype(float)
             colours = rounded(colours, dtype)
             if no_data is not None:
-                colours = np.where(
-                    _missing(given, no_data), given, _avoiding(colours, given, no_data)
-                )
+                colours = _avoiding(colours, given, no_data)
+                colours = np.where(_missing(given, no_data), given, colours)
             others = others if made.dtype == seen.dtype else split_alpha(part)[1]
-            yield np.dstack([colours, others]).astype(dtype, copy=False)
+            yield (np.dstack([colours, others]) if others.size else colours).astype(
+                dtype, copy=False
+            )
 
     shape = *made.shape[:2], new + len(encoding.extras)
     return Page(

@@ -79,7 +79,7 @@ def at_depth(pixels: Pixels, dtype: Depth) -> Pixels:
 
 def rounded(values: Pixels, dtype: Depth) -> Pixels:
     """The nearest values that the type holds. Unlike `at_depth`, it scales nothing."""
-    if dtype.kind != "f":
+    if dtype.kind != "f" and values.dtype != dtype:
         values = np.rint(values).clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
     return values.astype(dtype, copy=False)
 

@@ -90,9 +90,8 @@ class Painter(Translator[Regions]):
         base = self.colour_map(pictures)
         # Exactly 0 outside objects, or the generator would amplify the leak.
         gate = ((self.share(regions) - 0.2) / 0.4).clamp(0, 1)
-        return torch.addcmul(
-            base, gate, (generator or self.generator)(base, regions, noise).float()
-        )
+        change = (generator or self.generator)(base, regions, noise)
+        return torch.addcmul(base, gate, change.float())
 
     def share(self, regions: Tensor) -> Tensor:
         """How far each pixel belongs to regions that differ: (N, 1, H, W)."""

@@ -84,10 +84,8 @@ def meta_gradient(learner: Learner, start: Gan, episode: Episode, recipe: Recipe
         return [(before - after).detach() for before, after in pairs], report
 
     # First order: the query's gradient at the fine-tuned weights stands for that at the start.
-    batches = []
+    batches, weights = [], [list(each.parameters()) for each in (tuned.generator, tuned.critic)]
     for losses in learner.query_losses(episode.query):
-        batches.append(
-            losses.gradients(list(tuned.generator.parameters()), list(tuned.critic.parameters()))
-        )
+        batches.append(losses.gradients(weights[0], weights[1]))
         report = losses.report()
     return [torch.stack(each).mean(0) for each in zip(*batches, strict=True)], report
