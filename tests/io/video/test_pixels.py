@@ -1,3 +1,5 @@
+import os
+
 import av
 import numpy as np
 import pytest
@@ -147,6 +149,15 @@ def test_a_lossless_result_has_the_look_or_a_notice(tmp_path, caplog):
     assert not caplog.text
     rewritten(source, "webm")
     assert "cannot be lossless" in caplog.text
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getscheduler"), reason="no scheduling policies")
+def test_writing_av1_leaves_the_priority_of_the_caller(tmp_path):
+    source = write_clip(tmp_path / "a.mkv", [PICTURE], "libx264", "yuv420p10le", {"qp": "1"})
+    before = os.sched_getscheduler(0)
+    with av.open(rewritten(source, "webm")) as result:
+        assert result.streams.video[0].cctx.codec.canonical_name == "av1"
+    assert os.sched_getscheduler(0) == before
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "webm"])

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -98,6 +99,11 @@ class Encoder:
         codec.time_base = stream.time_base = self.time_base
         self.start, self.latest = start, -1
         self.tick = max(1, round(1 / video.rate / self.time_base))
+        if name == "libsvtav1":
+            # Run as root, it leaves the thread that opens it at real-time priority, which later
+            # threads and processes inherit, and they starve the machine.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(codec.open).result()
 
     def encode(
         self, pixels: Pixels, given: Pixels, like: av.VideoFrame
