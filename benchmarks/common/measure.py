@@ -1,11 +1,17 @@
 """Timing a whole `tenshot` command. Needs Linux or macOS."""
 
+import io
 import json
+import os
 import resource
 import subprocess
 import sys
+import tarfile
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from time import monotonic
+
+RELEASES = {"0.4.0": "e408590"}
 
 
 @dataclass(frozen=True)
@@ -15,13 +21,24 @@ class Measured:
     output: str
 
 
-def tenshot(*arguments: object) -> Measured:
+def tenshot(*arguments: object, release: str | None = None) -> Measured:
+    """A `release` is taken from git, and runs with today's libraries."""
+    environment = os.environ | ({"PYTHONPATH": str(source_of(release))} if release else {})
     # Through this file as a small go-between: a child's peak memory starts at its parent's.
     command = [sys.executable, __file__, *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run(command, capture_output=True, text=True, env=environment)
     if result.returncode:
         sys.exit(result.stderr)
     return Measured(**json.loads(result.stdout))
+
+
+def source_of(release: str) -> Path:
+    folder = Path("runs/releases", release).resolve()
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", RELEASES[release], "src"])
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder)
+    return folder / "src"
 
 
 def measure_child(arguments: list[str]) -> Measured:
