@@ -84,7 +84,9 @@ def score(verdicts: str) -> None:
     key = json.loads((ROOT / "key.json").read_text())
     lost = Counter(pair["LR".index(x)] for pair, x in zip(key, verdicts, strict=True))
     count = len(key) // len(PEERS)
-    print_table(["Against", "Ours preferred"], [[x, f"{count - lost[x]} of {count}"] for x in PEERS])
+    print_table(
+        ["Against", "Ours preferred"], [[x, f"{count - lost[x]} of {count}"] for x in PEERS]
+    )
 
 
 def main() -> None:

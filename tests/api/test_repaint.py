@@ -19,9 +19,13 @@ from tenshot.data.resize import resize
 from tenshot.io.picture import to_tensor
 from tenshot.io.reading import read_picture
 from tenshot.losses.style import style_loss
-from tenshot.networks.abstraction import flattened, importance
-from tenshot.networks.brushwork import Brushwork, contours
-from tenshot.translators import repainter
+from tenshot.methods.repaint.analysis import is_cartoon
+from tenshot.methods.repaint.cutting import cut_swatches
+from tenshot.networks.abstraction import Abstraction, flattened, importance
+from tenshot.networks.colour_map import ColourMap
+from tenshot.networks.flow import contours
+from tenshot.networks.swatches import SIDE, Swatches
+from tenshot.translators import repainter, tiled
 from tenshot.translators.contract import Context
 
 SMALL = {"widths": [8, 8, 16, 16], "critic_width": 8, "crop": 32}
@@ -38,27 +42,72 @@ def fine_contrast(picture):
 def two_scales():
     """Untrained, but with a generator that does something."""
     torch.manual_seed(0)
-    made = repainter.Repainter(384, SMALL["widths"])
-    made.brushwork.draw()
-    made.brushwork.grain.copy_(resize(torch.randn(2, 3, 64, 64), 256))
-    made.brushwork.roughness.fill_(0.1)
-    torch.nn.init.normal_(made.generator.output.weight, std=0.03)
+    made = repainter.Repainter(384, SMALL["widths"], 6, ink=1, light=1)
+    made.swatches.marks.copy_(0.2 * resize(torch.randn(6, 3, 21, 21), 84))
+    made.swatches.colours.uniform_(-0.5, 0.5)
+    made.swatches.contrasts.fill_(0.1)
+    torch.nn.init.normal_(made.generator.unet.output.weight, std=0.03)
     return model_of(made.eval().requires_grad_(False))
 
 
 def test_one_picture_teaches_marks_that_abstraction_takes_away():
-    painting = speckled(scene(1, 128, 128), 0)
-
-    def contrast(steps):
-        model = tenshot.learn(target=painting, steps=steps, **OPTIONS | {"size": 128})
-        model.translator().brushwork.roughness.zero_()  # so that only the generator adds any
-        return fine_contrast(model.translate(scene(2, 128, 128)))
-
-    assert contrast(1) < 5
-    assert contrast(150) == pytest.approx(fine_contrast(painting), rel=0.35)
+    painting, smooth = speckled(scene(1, 128, 128), 0), scene(2, 128, 128)
+    model = tenshot.learn(target=painting, steps=150, **OPTIONS | {"size": 128})
+    assert fine_contrast(smooth) < 5
+    assert fine_contrast(model.translate(smooth)) == pytest.approx(
+        fine_contrast(painting), rel=0.35
+    )
 
 
-def test_a_flat_style_gets_no_dabs_and_a_rough_one_does():
+@pytest.mark.parametrize("tint", [(50, -25, -25), (-25, -25, 50)])
+def test_the_generator_learns_the_colours_that_the_palette_leaves(tint, monkeypatch):
+    monkeypatch.setattr("tenshot.api.learn_repaint.palette_of", lambda _: ColourMap())
+    grey = speckled(scene(1), 0).mean(2, keepdims=True).repeat(3, 2)
+
+    def tinted(steps):
+        options = OPTIONS | {"config": SMALL | {"change": 0.3, "tone": 0}}
+        model = tenshot.learn(target=np.uint8(grey + tint), steps=steps, **options)
+        return (model.translate(np.uint8(grey)) @ tint).mean() / np.dot(tint, tint)
+
+    assert abs(tinted(1)) < 0.03 and tinted(60) > 0.3
+
+
+def test_swatches_come_from_even_strokes_and_not_from_things():
+    painting = np.full((128, 256, 3), 128.0)
+    painting[:, :128] += 25 * np.sin(np.arange(128) * 1.5)[:, None]
+    painting[40:90, 170:220] = 250, 20, 20
+    swatches = Swatches(3, 1)
+    cut_swatches(swatches, [np.uint8(painting)], np.random.default_rng(0))
+    assert swatches.colours.abs().max() < 0.05
+    # They ran down the painting, and now run across.
+    along = contours(swatches.marks[:1]).mean((0, 2, 3))
+    assert along[0] > 0.95 * along.norm() > 0
+
+
+def test_each_colour_gets_the_strokes_that_the_painter_gave_it():
+    swatches = Swatches(6, 1)
+    swatches.marks[:3], swatches.marks[3:] = 1, -1
+    swatches.colours[:3, 0], swatches.colours[3:, 2] = 0.8, 0.8
+    picture = torch.zeros(1, 3, 64, 128)
+    picture[:, 0, :, :64], picture[:, 2, :, 64:] = 0.8, 0.8
+    strokes = swatches(picture, Abstraction.of(picture), (0, 0), 1)
+    assert strokes[..., :56].median() > 0.9 and strokes[..., 72:].median() < -0.9
+
+
+def test_outlines_are_drawn_only_if_the_paintings_have_them():
+    def dip(painting):
+        model = tenshot.learn(target=painting, steps=1, **OPTIONS | {"size": 128})
+        columns = model.translate(halves).mean((0, 2))
+        return columns[:40].mean() - columns[58:70].min()
+
+    halves = np.full((128, 128, 3), 130, np.uint8)
+    halves[:, 64:] = 220
+    lined = scene(0, 128, 128)
+    lined[np.arange(128) % 24 < 2] = 0
+    assert dip(lined) > 20 and dip(scene(0, 128, 128)) < 3
+
+
+def test_a_flat_style_gets_no_strokes_and_a_rough_one_does():
     def result(paintings):
         model = tenshot.learn(target=paintings, steps=1, **OPTIONS)
         return fine_contrast(model.translate(np.full((64, 64, 3), 120, np.uint8)))
@@ -120,14 +169,21 @@ def test_only_large_paintings_turn_it_on():
     assert choice(photos, [read_picture(each, 256).rgb for each in VAN_GOGH]) == "free"
 
 
+def test_a_cartoon_is_flat_and_has_many_colours():
+    labels = [scene(seed, 2, 2).repeat(128, 0).repeat(128, 1) for seed in range(3)]
+    assert is_cartoon([scene(seed, 256, 256) for seed in range(3)])
+    assert not is_cartoon(labels)
+    assert not is_cartoon([read_picture(each, 256).rgb for each in VAN_GOGH[:3]])
+
+
 @pytest.mark.parametrize("degrees", [0, 40, 90, 160])
 def test_strokes_follow_forms(degrees):
-    brushwork, angle = Brushwork(1), np.radians(degrees)
-    brushwork.draw()
+    swatches, angle = Swatches(6, 1), np.radians(degrees)
+    swatches.marks[:] = torch.sin(torch.arange(SIDE) * 2 * np.pi / 7)[:, None]
     rows, columns = np.mgrid[:128, :128]
     forms = torch.tensor(np.sin((rows * np.cos(angle) - columns * np.sin(angle)) / 5)).float()
-    dabs = brushwork(forms.expand(1, 3, -1, -1), 0, (0, 0)).chance[:, :1]
-    along = contours(dabs).mean((0, 2, 3))
+    forms = forms.expand(1, 3, -1, -1)
+    along = contours(swatches(forms, Abstraction.of(forms), (0, 0), 1)).mean((0, 2, 3))
     wanted = torch.tensor([np.cos(2 * angle), np.sin(2 * angle)]).float()
     assert along @ wanted > 0.95 * along.norm()
 
@@ -142,9 +198,9 @@ def test_a_lone_mark_is_kept_and_dense_ones_dissolve():
 
 def test_tiles_leave_no_seam(two_scales, monkeypatch):
     picture = np.float32(textured(0, 100, 300) / 255)
-    monkeypatch.setattr(repainter, "TILE", 2048)
+    monkeypatch.setattr(tiled, "TILE", 2048)
     whole = two_scales.translate(picture)
-    monkeypatch.setattr(repainter, "TILE", 384)
+    monkeypatch.setattr(tiled, "TILE", 192)
     assert np.abs(two_scales.translate(picture) - whole).max() < 1 / 255 < error(whole, picture)
 
 

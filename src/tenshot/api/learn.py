@@ -23,7 +23,7 @@ from tenshot.methods.paired.ladder import Mode
 from tenshot.methods.paired.recipe import PairedRecipe
 from tenshot.progress import Watcher
 from tenshot.training.config import Config, settings_in
-from tenshot.translators.repainter import Repainter
+from tenshot.translators.repainter import CoarseToFine
 from tenshot.translators.retoucher import Retoucher
 from tenshot.translators.stored import SIZES
 
@@ -80,7 +80,7 @@ def learn(
         raise TenshotError("learn needs target pictures; give them as target=, if they are alone.")
     start = opened_init(init)
     stored = start.network if isinstance(start, Init) else None
-    if source is None or isinstance(stored, Repainter):
+    if source is None or isinstance(stored, CoarseToFine):
         unusable = {
             "--paired": paired,
             f"--mode {mode}": mode in ("colour", "faithful"),

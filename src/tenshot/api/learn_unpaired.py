@@ -20,6 +20,7 @@ from tenshot.methods.few_shot import RECIPES, method_for
 from tenshot.methods.modes import Gap, find_gap
 from tenshot.methods.mtgan.learner import Method
 from tenshot.methods.paired.ladder import Mode
+from tenshot.methods.repaint.analysis import is_cartoon
 from tenshot.names import joined
 from tenshot.training.seeding import seeded
 from tenshot.translators.starts import Gan
@@ -75,7 +76,8 @@ def learn_unpaired(
 def _shows_brushwork(examples: Unpaired, gap: Gap) -> bool:
     """At a small size there is no more of it than a look can learn."""
     options = examples.run.options
-    if not gap.is_photos_to_art or (options.size or LEAST_SIZE) < LEAST_SIZE:
+    painted = gap.is_photos_to_art or (gap.is_photos_to_drawings and is_cartoon(examples.targets))
+    if not painted or (options.size or LEAST_SIZE) < LEAST_SIZE:
         return False
     return own_size(examples.given["target"], options.seed) >= LEAST_SIZE
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tenshot.api.model import model_file
 from tenshot.data.values import Location
 from tenshot.errors import TenshotError
 from tenshot.outputs import check_outputs
@@ -43,7 +44,7 @@ def opened_init(init: Start | Location | None) -> Init | Literal["none"] | None:
         return None if init is None else "none"
     if isinstance(init, Start):
         return Init("The start", init.card, init.gan)
-    return Init(str(init), *read_networks(Path(init))[:2])
+    return Init(str(init), *read_networks(model_file(init))[:2])
 
 
 def starting_from(init: Init | Literal["none"] | None, blank: Gan) -> Gan | None:

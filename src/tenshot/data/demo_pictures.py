@@ -7,6 +7,7 @@ from tenshot.io.reading import read_picture
 
 _PHOTOS = Path(__file__).with_name("demo_photos")
 PAINTINGS = Path(__file__).with_name("demo_paintings")
+PHOTOS = sorted(_PHOTOS.glob("*.jpg"))
 STAND_INS = [_PHOTOS / "mountains.jpg"]
 
 

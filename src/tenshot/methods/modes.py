@@ -35,6 +35,11 @@ class Gap:
         return self.artistry[0] < 0 < _ART < self.artistry[1]
 
     @property
+    def is_photos_to_drawings(self) -> bool:
+        """Which may be cartoons, or diagrams."""
+        return self.artistry[0] < 0 < self.artistry[1]
+
+    @property
     def is_plain(self) -> bool:
         """No fault is so large, unless the pictures are all alike."""
         return self.cosine < _SAME_THINGS and self.effect > max(_PLAIN, _SLIGHT * self.chance)

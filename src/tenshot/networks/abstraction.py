@@ -1,5 +1,7 @@
 """What is left of a picture for a painter to work from. Paintings and photos get the same."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -9,6 +11,28 @@ from tenshot.data.filters import ramp, slopes, smoothed_within_edges, spread
 _GAPS = (1, 2, 2)
 _CONTRAST = 0.15
 _MOST_KEPT = 0.8
+
+
+class Abstraction(NamedTuple):
+    """(N, C, H, W) at a repainter's first scale."""
+
+    flat: Tensor
+    kept: Tensor  # the share of the detail that is not abstracted
+    guide: Tensor  # `flat` with that detail
+    busy: Tensor  # the contrast of all detail nearby, to which a lone speck adds little
+    face: Tensor
+    skin: Tensor  # `face`, as far as its cheeks
+
+    @classmethod
+    def of(cls, picture: Tensor, amount: float = 1) -> Abstraction:
+        """A lower `amount` abstracts less, so fainter strokes lie on the picture's own forms."""
+        flat = flattened(picture)
+        kept, face = importance(picture, flat).split(1, dim=1)
+        kept, skin = 1 - amount * (1 - kept), (3 * spread(face, 2, 4)).clamp(max=1)
+        # So much of that colour is stone or sand, or a face so large that it needs less care.
+        care = 1 - ramp(spread(_skin(flat), 4, 8, 16, 32), 0.6, 0.85) / 3
+        busy = 1.3 * spread((picture - flat).abs().mean(1, keepdim=True), 1, 2, 4)
+        return cls(flat, kept, flat.lerp(picture, kept), busy, care * face, care * skin)
 
 
 def flattened(pictures: Tensor) -> Tensor:

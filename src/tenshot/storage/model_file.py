@@ -21,6 +21,7 @@ from tenshot.storage.importers import NO_OPTIONS, StarGanOptions, import_transla
 from tenshot.translators.adapted import Adapted
 from tenshot.translators.contract import Translator
 from tenshot.translators.cyclegan import CycleGan
+from tenshot.translators.dab_repainter import DabRepainter
 from tenshot.translators.editor import Editor
 from tenshot.translators.in_rgb import InRgb
 from tenshot.translators.painter import Painter
@@ -37,6 +38,7 @@ _ARCHITECTURES: dict[tuple[str, int], type[Stored]] = {
     for kind in (
         Painter,
         Repainter,
+        DabRepainter,
         Retoucher,
         ResnetTranslator,
         Editor,

@@ -14,6 +14,7 @@ Decay = Annotated[Weight, Field(lt=1)]
 Share = Annotated[Weight, Field(le=1)]
 Schedule = Literal["constant", "linear", "hold-then-linear", "warm-up"]
 Count = Annotated[int, Field(ge=1, strict=True)]
+Crop = Annotated[int, Field(ge=32, le=1024, multiple_of=16, strict=True)]
 Batch = Annotated[Count, Field(le=256)]
 Width = Annotated[Count, Field(le=MAX_WIDTH)]
 Widths = tuple[Width, Width, Width, Width]  # of a U-Net, at strides 2 to 16

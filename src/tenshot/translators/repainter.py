@@ -1,30 +1,38 @@
 """The translator that paints a picture anew, from coarse to fine."""
 
 import math
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from tenshot.data.channels import RGB
-from tenshot.data.filters import ramp, smoothed_within_edges
-from tenshot.networks.abstraction import carried_up, flattened, halved, importance
-from tenshot.networks.brushwork import REACH, Brushwork, Marks, banded, dabbed
+from tenshot.data.filters import ramp, smoothed_within_edges, spread
+from tenshot.networks.abstraction import (
+    Abstraction,
+    carried_up,
+    halved,
+)
 from tenshot.networks.colour_map import ColourMap
+from tenshot.networks.forms import FormsGenerator
 from tenshot.networks.limits import MAX_WIDTH, require_within
+from tenshot.networks.outlines import borders, creases
+from tenshot.networks.swatches import Swatches
 from tenshot.networks.unet import Generator, doubled
 from tenshot.translators.contract import WHOLE, Context, Origin, Translator, padded_to
 from tenshot.translators.stored import SIZES
+from tenshot.translators.tiled import in_tiles
 from tenshot.translators.upsampling import Replaced, Upsampling
 
-TILE = 800  # a megapixel takes about 0.7 GB
+SWATCHES = range(3, 17)
 _COARSEST = 256
-_MARGIN = 16  # the generator was trained on crops, and takes their edge for a feature
-_FACE_SPARED, _DETAIL_SPARED = 0.6, 0.8  # how far `importance` holds strokes back
-_BRUSHED = 0.015, 0.045  # from a roughness that shows no brush to one that plainly does
-_FLAT_CONTRAST = 0.12
+_LIFT = 0.35  # of shadows, in which no stroke would show
+_STROKES = 0.85  # of their contrast in the paintings
+_SPARED = 0.7  # how far a face holds changes back, and detail that is kept strokes
+_FINEST_LOST = 0.5  # of the detail that is kept, beyond the second scale
+_THICK, _THIN = 0.8, 0.65  # the opacity of lines
+_EVEN, _TONE_STEP = 0.18, 0.3  # in a flat style: the contrast that is evened out, and its tones
 
 
 def scales_for(size: int) -> int:
@@ -32,103 +40,137 @@ def scales_for(size: int) -> int:
     return max(1, 1 + round(math.log2(size / _COARSEST)))
 
 
-class Repainter(Translator):
-    """Abstracts a picture at the first scale. One generator then paints it at each scale in turn.
+def pyramid_of(picture: Tensor, scales: int) -> list[Tensor]:
+    """From coarse to fine, and padded for the generator."""
+    pyramid = [padded_to(picture, Generator.stride * 2 ** (scales - 1))]
+    for _ in range(scales - 1):
+        pyramid.insert(0, halved(pyramid[0]))
+    return pyramid
 
-    A scale needs the last one's result far around, so each is tiled here, and not the whole.
-    """
+
+class CoarseToFine(Translator):
+    """What both versions of the repainter share. They tile their stages, and not the whole."""
 
     architecture = "repainter"
-    version = 1
     stride = 1
     halo = WHOLE
     tileable = False
     draws_strokes = applies_strength = True
     unstable_share = 1e-3  # where forms give strokes no direction
 
-    def __init__(self, size: int, widths: Sequence[int], flat: float = 0) -> None:
-        """A `flat` style, from 0 to 1, has even areas of colour in place of dabs."""
-        super().__init__(size=size, widths=list(widths), flat=flat)
-        if not 0 <= flat <= 1:
-            raise ValueError(f"Expected flat from 0 to 1, got {flat}")
+    def __init__(self, size: int, widths: Sequence[int], flat: float, **shares: float) -> None:
+        """A `flat` style, from 0 to 1, has even areas of colour."""
+        super().__init__(size=size, widths=list(widths), flat=flat, **shares)
+        if not all(0 <= each <= 1 for each in (flat, *shares.values())):
+            raise ValueError(f"Expected shares from 0 to 1, got {flat} and {shares}")
         require_within(SIZES, size)
         require_within(range(1, MAX_WIDTH + 1), *widths)
         self.size, self.scales, self.flat = size, scales_for(size), flat
+        self.zoom = 2 ** (self.scales - 1)  # from the first scale to the last
         self.colour_map = ColourMap()
-        self.brushwork = Brushwork(self.scales)
-        self.generator = Generator(widths, self.scales, 2 * RGB)
-        with torch.no_grad():  # so that the grain can pass in its own colours
-            self.generator.mix.weight[:, RGB : 2 * RGB, 0, 0] = torch.eye(RGB) / 2
 
     @property
     def upsampling(self) -> Upsampling:
         return Replaced()
 
+    def in_palette(self, picture: Tensor, strength: float) -> Tensor:
+        return picture.lerp(self.colour_map(picture), min(1, strength))
+
+
+class Repainter(CoarseToFine):
+    """Abstracts a picture, has the generator change its forms, and adds outlines and strokes."""
+
+    version = 2
+
+    def __init__(
+        self,
+        size: int,
+        widths: Sequence[int],
+        swatches: int,
+        flat: float = 0,
+        ink: float = 0,
+        light: float = 0,
+    ) -> None:
+        """`ink` and `light`, from 0 to 1, are how far the style has outlines and light shadows."""
+        super().__init__(size, widths, flat, ink=ink, light=light)
+        require_within(SWATCHES, swatches)
+        self._settings["swatches"] = swatches
+        self.ink, self.light = ink, light
+        self.swatches = Swatches(swatches, self.zoom)
+        self.generator = FormsGenerator(widths)
+
     def forward(
         self, tile: Tensor, context: Context, origin: Origin = (0, 0), label: Tensor | None = None
     ) -> Tensor:
-        strength, (height, width) = context.strength, tile.shape[2:]
-        stride = Generator.stride * 2 ** (self.scales - 1)
-        pyramid = [padded_to(tile.lerp(self.colour_map(tile), min(1, strength)), stride)]
-        for _ in range(self.scales - 1):
-            pyramid.insert(0, halved(pyramid[0]))
-        result = flat = flattened(pyramid[0])
-        important = importance(pyramid[0], flat)
-        for scale, picture in enumerate(pyramid):
-            if scale:
-                flat, result = carried_up(pyramid[scale - 1]), carried_up(result)
-                important = doubled(important)
-            # A lower strength abstracts less, so fainter strokes lie on the picture's own forms.
-            guide = result + (picture - flat) * (1 - min(1, strength) * (1 - important[:, :1]))
-            shrunk = 2 ** (self.scales - 1 - scale)
-            drift = context.drift[0] / shrunk, context.drift[1] / shrunk
-            planes = torch.cat([guide, important, guide if scale else picture], dim=1)
-            result = self._in_tiles(planes, scale, drift, strength)
-        return result[:, :, :height, :width]
+        pyramid = pyramid_of(self.in_palette(tile, context.strength), self.scales)
+        result, _ = self.painted(pyramid, context, self._change)
+        return result[:, :, : tile.shape[2], : tile.shape[3]]
 
-    def paint(self, guide: Tensor, marks: Marks, scales: Tensor) -> Tensor:
-        """The generator's change. `scales` is one-hot, (N, scales). Training calls this."""
-        planes = torch.cat([marks.grain, marks.chance], dim=1)
-        return self.generator.conditioned(guide, scales, planes)
+    def in_palette(self, picture: Tensor, strength: float) -> Tensor:
+        picture = super().in_palette(picture, strength)
+        shade = ((1 - picture.mean(1, keepdim=True)) / 2).square()
+        return picture.addcmul(min(1, strength) * self.light * _LIFT * shade, picture + 1.3)
 
-    def _in_tiles(
-        self, planes: Tensor, scale: int, origin: tuple[float, float], strength: float
-    ) -> Tensor:
-        planes = F.pad(planes, (_MARGIN,) * 4, "replicate")
-        if torch.compiler.is_exporting():
-            result = self._painted(planes, scale, origin, strength)
-        else:
-            result, halo = torch.empty_like(planes[:, :RGB]), Generator.halo + REACH
-            for rows, columns in product(*map(_even_parts, planes.shape[2:])):
-                top, left = max(0, rows.start - halo), max(0, columns.start - halo)
-                tile = planes[:, :, top : rows.stop + halo, left : columns.stop + halo]
-                made = self._painted(tile, scale, (origin[0] + top, origin[1] + left), strength)
-                inner = made[:, :, rows.start - top : rows.stop - top]
-                result[:, :, rows, columns] = inner[..., columns.start - left : columns.stop - left]
-        return result[:, :, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+    def painted(
+        self, pyramid: list[Tensor], context: Context, generate: Callable[[Tensor], Tensor]
+    ) -> tuple[Tensor, Tensor]:
+        """The result at the pyramid's last scale, and the generator's input at its first.
 
-    def _painted(
-        self, planes: Tensor, scale: int, origin: tuple[float, float], strength: float
-    ) -> Tensor:
-        guide, kept, face, forms = planes.split([RGB, 1, 1, RGB], dim=1)
-        with torch.autocast(planes.device.type, enabled=False):
-            marks = self.brushwork(forms, scale, origin)
-        code = torch.eye(self.scales, device=planes.device)[scale].expand(planes.shape[0], -1)
-        free, roughness = 1 - _FACE_SPARED * face, self.brushwork.roughness
-        brushed = (1 - self.flat) * ramp(roughness, *_BRUSHED) * free * (1 - _DETAIL_SPARED * kept)
-        if scale == 0:
-            guide = guide + min(1, strength) * brushed * banded(guide, marks)
-        result = guide + min(1, strength) * free * self.paint(guide, marks, code)
-        # Dabs come after the generator, which would paint them out: its pairs have none.
-        if scale == min(1, self.scales - 1):
-            result = result + strength * brushed * dabbed(result, marks, roughness)
-        if self.flat and scale:
-            clean = smoothed_within_edges(result, result, (1, 2, 4, 1), _FLAT_CONTRAST)
-            result = result.lerp(clean, self.flat * min(1, strength))
-        return result.clamp(-1, 1)
+        Training leaves out the finer scales, and the generator.
+        """
+        amount, zoom = min(1, context.strength), 2 ** (len(pyramid) - 1)
+        seen = Abstraction.of(pyramid[0], amount)
+        strokes = self._strokes(pyramid[0], seen, context, zoom)
+        # To the generator a face looks bare and calm, so it gets no spots of colour.
+        marks = torch.cat([F.avg_pool2d(strokes, zoom), seen.busy], dim=1) * (1 - seen.skin)
+        planes = torch.cat([seen.guide, marks], dim=1)
+        free = amount * (1 - _SPARED * seen.face)
+        result = _detailed(seen.guide + free * generate(planes), pyramid, seen.kept, amount)
+        if self.flat:
+            toned = _enlarged(ramp(seen.busy, 0.015, 0.04) * (1 - seen.skin), zoom)
+            result = result.lerp(_cel_shaded(result, toned, zoom), amount * self.flat)
+        if self.ink:
+            around = spread(seen.flat, 1, 2)
+            ink = 0.8 * around - 0.6 * around.mean(1, keepdim=True) - 0.8  # dark, in the same hue
+            opacity = self._lines(pyramid, seen, zoom) * _enlarged(self.ink * free, zoom)
+            result = result.lerp(_enlarged(ink, zoom), opacity)
+        return (result + strokes).clamp(-1, 1), planes
+
+    def _change(self, planes: Tensor) -> Tensor:
+        return in_tiles(lambda tile, *_: self.generator(tile), planes, Generator.halo)
+
+    def _strokes(self, picture: Tensor, seen: Abstraction, context: Context, zoom: int) -> Tensor:
+        drift = context.drift[0] / self.zoom, context.drift[1] / self.zoom
+        with torch.autocast(picture.device.type, enabled=False):
+            strokes = self.swatches(picture, seen, drift, zoom)
+        bare = self.flat * (1 - 0.7 * ramp(seen.busy, 0.03, 0.08))
+        weight = (1 - seen.face / 2) * (1 - _SPARED * seen.kept) * (1 - bare)
+        return strokes * _enlarged(_STROKES * context.strength * weight, zoom)
+
+    def _lines(self, pyramid: list[Tensor], seen: Abstraction, zoom: int) -> Tensor:
+        """They are cut at the last scale, so that they are sharp."""
+        thick = _enlarged(borders(seen.flat) * (1 - 0.6 * seen.skin) * (1 - self.flat / 3), zoom)
+        thin = _enlarged(creases(pyramid[:2][-1]) * (1 - self.flat / 5), zoom // 2)
+        return torch.maximum(_THICK * ramp(thick, 0.7, 1.3), _THIN * ramp(thin, 0.6, 1.4))
 
 
-def _even_parts(side: int) -> list[slice]:
-    """As few as are no longer than a tile."""
-    step = Generator.stride * math.ceil(side / math.ceil(side / TILE) / Generator.stride)
-    return [slice(start, start + step) for start in range(0, side, step)]
+def _detailed(result: Tensor, pyramid: list[Tensor], kept: Tensor, amount: float) -> Tensor:
+    """Carried to the last scale, with the picture's detail where that is kept."""
+    for scale, (coarser, picture) in enumerate(pairwise(pyramid), 1):
+        kept = doubled(kept)
+        share = kept if scale == 1 else kept * (1 - _FINEST_LOST * amount)
+        result = carried_up(result).addcmul(share, picture - carried_up(coarser))
+    return result
+
+
+def _cel_shaded(picture: Tensor, toned: Tensor, zoom: int) -> Tensor:
+    """Even within its edges, and where it is `toned`, in a few steps from dark to light."""
+    gaps = [gap * max(1, zoom // 2) for gap in (1, 2, 4)] + [1]
+    even = smoothed_within_edges(picture, picture, gaps, _EVEN)
+    tones = even.mean(1, keepdim=True) / _TONE_STEP
+    between = tones - tones.floor()
+    return even + toned * _TONE_STEP * (ramp(between, 0.35, 0.65) - between)
+
+
+def _enlarged(planes: Tensor, zoom: int) -> Tensor:
+    return F.interpolate(planes, scale_factor=float(zoom), mode="bilinear") if zoom > 1 else planes

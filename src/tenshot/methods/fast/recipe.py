@@ -10,6 +10,7 @@ from tenshot.training.settings import (
     STRICT,
     Batch,
     Count,
+    Crop,
     Decay,
     FastUpdates,
     Rate,
@@ -34,7 +35,7 @@ class FastRecipe(FastUpdates, Recipe):
 
     # What a step sees
     batch: Batch = 2
-    crop: Annotated[int, Field(ge=32, le=1024, multiple_of=16, strict=True)] = 96
+    crop: Crop = 96
     reuse: Count = 4
 
     # Loss weights, where the adversarial term has 1. `whole` and `objects` are the two scopes.

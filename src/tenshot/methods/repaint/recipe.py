@@ -1,14 +1,14 @@
 """The choices that make up learning to repaint. Every field is a key for `--config`."""
 
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
-from pydantic import Field
 from pydantic.dataclasses import dataclass
 
 from tenshot.training.settings import (
     STRICT,
     Batch,
     Count,
+    Crop,
     Decay,
     FastUpdates,
     Rate,
@@ -28,12 +28,13 @@ class RepaintRecipe(FastUpdates, Settings):
     widths: Widths = (24, 40, 64, 64)
     critic_width: Width = 48
     batch: Batch = 2
-    crop: Annotated[int, Field(ge=32, le=1024, multiple_of=16, strict=True)] = 96
+    crop: Crop = 96
 
     # Loss weights, where the adversarial term has 1
-    tone: Weight = 1.0
+    tone: Weight = 0.5
+    change: Weight = 3.0
     content: Weight = 0.15
-    style: Weight = 3.0
+    style: Weight = 1.0
 
     learning_rate: Rate = 1.5e-3
     critic_learning_rate: Rate = 2e-3

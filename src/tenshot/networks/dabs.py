@@ -1,4 +1,4 @@
-"""Strokes that follow a picture's forms.
+"""The strokes of the repainter's version 1.
 
 A periodic texture holds strokes that run from left to right. Each pixel reads it turned to the
 nearest of eight directions, so strokes are straight for a while, and meet at a stroke's edge.
@@ -7,21 +7,17 @@ nearest of eight directions, so strokes are straight for a while, and meet at a 
 import math
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from tenshot.data.channels import RGB
-from tenshot.data.filters import ramp, slopes, spread
-from tenshot.networks.unet import doubled
+from tenshot.data.filters import ramp
+from tenshot.networks.flow import flow, places
 
 SIDE = 256
 REACH = 80  # of `Brushwork` and `dabbed` together
 _DIRECTIONS = 8
-_DABS = 1800
-_HALF_LENGTHS, _HALF_WIDTHS = (6, 16), (2, 4.2)
-_SWIRL = 1e-4  # the squared slope below which strokes follow no form, but curl
 _TONE_STEP = 0.2
 _EDGE = 0.2  # a dab carries no colour across a larger step
 
@@ -45,29 +41,10 @@ class Brushwork(nn.Module):
         self.register_buffer("dabs", torch.zeros(5, SIDE, SIDE))
         self.register_buffer("roughness", torch.zeros(()))
 
-    def draw(self) -> None:
-        """Lay blunt, slightly bent dabs over each other. They are the same in every model."""
-        random, planes = np.random.default_rng(0), np.zeros((5, SIDE, SIDE))
-        down, along = np.mgrid[-12:13, -18:19]
-        for _ in range(_DABS):
-            length, width = random.uniform(*_HALF_LENGTHS), random.uniform(*_HALF_WIDTHS)
-            aside = down - random.normal(0, 0.12) * along - random.normal(0, 0.008) * along**2
-            cover = (0.6 * width * (1 - (along / length) ** 8 - (aside / width) ** 4)).clip(0, 1)
-            row, column = random.integers(SIDE, size=2)
-            box = slice(None), (down + row) % SIDE, (along + column) % SIDE
-            new = np.stack(np.broadcast_arrays(*random.uniform(-1, 1, 2), 0, -along, -down))
-            planes[box] += cover * (new - planes[box])
-        planes[2] = random.uniform(-1, 1, (SIDE, SIDE))
-        self.dabs.copy_(torch.from_numpy(planes).half())
-
     def forward(self, forms: Tensor, scale: int, origin: tuple[float, float]) -> Marks:
         """Along the contours of `forms`, whose corner lies at `origin` in the scene."""
-        rows, columns = (
-            start + torch.arange(side, device=forms.device, dtype=forms.dtype)
-            for start, side in zip(origin, forms.shape[2:], strict=True)
-        )
-        rows = rows[:, None]
-        direction = _flow(forms.detach(), rows, columns) * (_DIRECTIONS / math.pi)
+        rows, columns = places(forms, origin)
+        direction = flow(forms.detach(), rows, columns) * (_DIRECTIONS / math.pi)
         texture = torch.cat([self.grain[scale], self.dabs])[None]
         texture = torch.cat([texture, texture[:, :, :1]], dim=2)
         texture = torch.cat([texture, texture[..., :1]], dim=3).expand(forms.shape[0], -1, -1, -1)
@@ -82,8 +59,8 @@ def dabbed(pictures: Tensor, marks: Marks, roughness: Tensor) -> Tensor:
     """The change that gives each dab one colour, a little off the picture's, and the grain."""
     height, width = (pictures.new_ones(side).cumsum(0) for side in pictures.shape[2:])
     across, down = marks.to_middle.unbind(1)
-    places = [(width - 0.5 + across) / width[-1], (height[:, None] - 0.5 + down) / height[-1]]
-    grid = 2 * torch.stack(places, dim=3) - 1
+    middles = [(width - 0.5 + across) / width[-1], (height[:, None] - 0.5 + down) / height[-1]]
+    grid = 2 * torch.stack(middles, dim=3) - 1
     change = F.grid_sample(pictures, grid, padding_mode="border", align_corners=False) - pictures
     change = change / (1 + (change.square().mean(1, keepdim=True) / _EDGE**2).square())
     lighter, other_hue, _ = marks.chance.split(1, dim=1)
@@ -97,22 +74,6 @@ def banded(pictures: Tensor, marks: Marks) -> Tensor:
     tones = (pictures + 0.06 * marks.grain).mean(1, keepdim=True) / _TONE_STEP
     between = tones - tones.floor()
     return _TONE_STEP * (ramp(between, 0.4, 0.6) - between)
-
-
-def contours(pictures: Tensor) -> Tensor:
-    """(N, 2, H, W): the cosine and sine of twice the contours' angle, times the squared slope."""
-    down, across = slopes(spread(pictures.mean(1, keepdim=True), 1))
-    return torch.cat([down.square() - across.square(), -2 * across * down], dim=1)
-
-
-def _flow(pictures: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-    """(N, H, W): the angle of the strokes. Nearby contours count most."""
-    near = spread(F.avg_pool2d(contours(pictures), 2), 1, 2, 4)
-    curl = 0.9 * torch.sin(columns / 37 + 1.5 * torch.sin(rows / 47))
-    curl = curl + 0.7 * torch.sin(rows / 29 + columns / 67)
-    field = doubled(near + 0.5 * spread(near, 4, 8))
-    field = field + _SWIRL * torch.stack([curl.cos(), curl.sin()])
-    return torch.atan2(field[:, 1], field[:, 0]) / 2
 
 
 def _turned(texture: Tensor, direction: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
