@@ -23,7 +23,7 @@ from tenshot.methods.paired.ladder import Mode
 from tenshot.methods.paired.recipe import PairedRecipe
 from tenshot.progress import Watcher
 from tenshot.training.config import Config, settings_in
-from tenshot.translators.repainter import CoarseToFine
+from tenshot.translators.coarse_to_fine import CoarseToFine
 from tenshot.translators.retoucher import Retoucher
 from tenshot.translators.stored import SIZES
 

@@ -22,7 +22,8 @@ from tenshot.methods.repaint.analysis import manner_of, palette_of
 from tenshot.methods.repaint.recipe import RepaintRecipe
 from tenshot.methods.repaint.trainer import RepaintTrainer
 from tenshot.training.seeding import seeded
-from tenshot.translators.repainter import SWATCHES, CoarseToFine, Repainter
+from tenshot.translators.coarse_to_fine import CoarseToFine
+from tenshot.translators.repainter import SWATCHES, Repainter
 
 log = logging.getLogger(__name__)
 
@@ -66,10 +67,11 @@ def learn_repaint(
         f"Learning to repaint at {size} px from {len(paintings)} pictures",
     )
     run.budget.reserved = _SHEET_SECONDS if run.destination else 0
+    swatches = min(SWATCHES[-1], max(_FEWEST_SWATCHES, 2 * len(paintings)))
+    log.info("The model will hold %d small pieces of their brushwork.", swatches)
     photos = [read_picture(each).rgb for each in PHOTOS]
     photos += examples.sources[:_PHOTOS] if examples.has_source else []
     with seeded(seed), run.hardware.exclusive():
-        swatches = min(SWATCHES[-1], max(_FEWEST_SWATCHES, 2 * len(paintings)))
         repainter = Repainter(size, run.recipe.widths, swatches, *manner_of(paintings))
         repainter.colour_map = palette_of(paintings)
         if isinstance(earlier, Repainter):

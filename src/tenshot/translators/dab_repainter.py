@@ -11,8 +11,8 @@ from tenshot.data.filters import ramp, smoothed_within_edges
 from tenshot.networks.abstraction import carried_up, flattened, importance
 from tenshot.networks.dabs import REACH, Brushwork, banded, dabbed
 from tenshot.networks.unet import Generator, doubled
+from tenshot.translators.coarse_to_fine import CoarseToFine, pyramid_of
 from tenshot.translators.contract import Context, Origin
-from tenshot.translators.repainter import CoarseToFine, pyramid_of
 from tenshot.translators.tiled import in_tiles
 
 _FACE_SPARED, _DETAIL_SPARED = 0.6, 0.8  # how far `importance` holds strokes back

@@ -1,6 +1,5 @@
 """The translator that paints a picture anew, from coarse to fine."""
 
-import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -9,72 +8,23 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from tenshot.data.filters import ramp, smoothed_within_edges, spread
-from tenshot.networks.abstraction import (
-    Abstraction,
-    carried_up,
-    halved,
-)
-from tenshot.networks.colour_map import ColourMap
+from tenshot.networks.abstraction import Abstraction, carried_up
 from tenshot.networks.forms import FormsGenerator
-from tenshot.networks.limits import MAX_WIDTH, require_within
+from tenshot.networks.limits import require_within
 from tenshot.networks.outlines import borders, creases
 from tenshot.networks.swatches import Swatches
 from tenshot.networks.unet import Generator, doubled
-from tenshot.translators.contract import WHOLE, Context, Origin, Translator, padded_to
-from tenshot.translators.stored import SIZES
+from tenshot.translators.coarse_to_fine import CoarseToFine, pyramid_of
+from tenshot.translators.contract import Context, Origin
 from tenshot.translators.tiled import in_tiles
-from tenshot.translators.upsampling import Replaced, Upsampling
 
 SWATCHES = range(3, 17)
-_COARSEST = 256
 _LIFT = 0.35  # of shadows, in which no stroke would show
 _STROKES = 0.85  # of their contrast in the paintings
-_SPARED = 0.7  # how far a face holds changes back, and detail that is kept strokes
+_SPARED = 0.7  # how far a face is spared lines, and kept detail strokes
 _FINEST_LOST = 0.5  # of the detail that is kept, beyond the second scale
 _THICK, _THIN = 0.8, 0.65  # the opacity of lines
 _EVEN, _TONE_STEP = 0.18, 0.3  # in a flat style: the contrast that is evened out, and its tones
-
-
-def scales_for(size: int) -> int:
-    """Each has twice the size of the last, and the first is as near 256 px as can be."""
-    return max(1, 1 + round(math.log2(size / _COARSEST)))
-
-
-def pyramid_of(picture: Tensor, scales: int) -> list[Tensor]:
-    """From coarse to fine, and padded for the generator."""
-    pyramid = [padded_to(picture, Generator.stride * 2 ** (scales - 1))]
-    for _ in range(scales - 1):
-        pyramid.insert(0, halved(pyramid[0]))
-    return pyramid
-
-
-class CoarseToFine(Translator):
-    """What both versions of the repainter share. They tile their stages, and not the whole."""
-
-    architecture = "repainter"
-    stride = 1
-    halo = WHOLE
-    tileable = False
-    draws_strokes = applies_strength = True
-    unstable_share = 1e-3  # where forms give strokes no direction
-
-    def __init__(self, size: int, widths: Sequence[int], flat: float, **shares: float) -> None:
-        """A `flat` style, from 0 to 1, has even areas of colour."""
-        super().__init__(size=size, widths=list(widths), flat=flat, **shares)
-        if not all(0 <= each <= 1 for each in (flat, *shares.values())):
-            raise ValueError(f"Expected shares from 0 to 1, got {flat} and {shares}")
-        require_within(SIZES, size)
-        require_within(range(1, MAX_WIDTH + 1), *widths)
-        self.size, self.scales, self.flat = size, scales_for(size), flat
-        self.zoom = 2 ** (self.scales - 1)  # from the first scale to the last
-        self.colour_map = ColourMap()
-
-    @property
-    def upsampling(self) -> Upsampling:
-        return Replaced()
-
-    def in_palette(self, picture: Tensor, strength: float) -> Tensor:
-        return picture.lerp(self.colour_map(picture), min(1, strength))
 
 
 class Repainter(CoarseToFine):

@@ -10,8 +10,9 @@ from torch.nn import functional as F
 from tenshot.data.channels import RGB
 from tenshot.data.resize import resize
 from tenshot.io.picture import Pixels, size_at, to_tensor
+from tenshot.translators.coarse_to_fine import pyramid_of
 from tenshot.translators.contract import Context
-from tenshot.translators.repainter import Repainter, pyramid_of
+from tenshot.translators.repainter import Repainter
 
 
 class Drafts:
