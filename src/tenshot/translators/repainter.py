@@ -58,8 +58,13 @@ class Repainter(CoarseToFine):
 
     def in_palette(self, picture: Tensor, strength: float) -> Tensor:
         picture = super().in_palette(picture, strength)
-        shade = ((1 - picture.mean(1, keepdim=True)) / 2).square()
-        return picture.addcmul(min(1, strength) * self.light * _LIFT * shade, picture + 1.3)
+        amount, shade = min(1, strength), ((1 - picture.mean(1, keepdim=True)) / 2).square()
+        picture = picture.addcmul(amount * self.light * _LIFT * shade, picture + 1.3)
+        # Paint is neither as pure nor as bright as light, and strokes need room above and below.
+        grey = picture.mean(1, keepdim=True)
+        purity = ramp((picture - grey).square().mean(1, keepdim=True), 0.04, 0.5)
+        paint = picture.lerp(grey, purity / 4) - ramp(grey, 0.3, 1).square() / 10
+        return picture.lerp(paint, amount * (1 - self.flat))
 
     def painted(
         self, pyramid: list[Tensor], context: Context, generate: Callable[[Tensor], Tensor]
