@@ -241,3 +241,9 @@ def test_the_ready_look_needs_no_learning_and_yields_to_a_users_file(
     assert tenshot.info("van-gogh")["bytes"] < 4e6
     (tmp_path / "van-gogh").write_bytes(model_file.read_bytes())
     assert tenshot.info("van-gogh")["architecture"]["name"] == "painter"
+
+
+def test_the_ready_look_can_be_trained_further_by_its_name():
+    further = tenshot.learn(target=VAN_GOGH[0], init="van-gogh", steps=1).translator()
+    ready = tenshot.load("van-gogh").translator()
+    assert 0 < (weights_of(further) - weights_of(ready)).abs().max() < 0.01

@@ -17,7 +17,7 @@ from tenshot.networks.colour_map import ColourMap
 _PICTURES = 10  # of each side
 _SAME_THINGS = 0.76  # the cosine above which both sides show one kind of thing, as pages do
 _RELATED = 0.5
-_ART = 0.5  # paintings and prints give about 1; cartoons and diagrams about 0.3
+_ART = 0.5  # paintings and prints give about 1; cartoons and diagrams about 0.2
 _SLIGHT, _SLIGHT_IF_SAME, _PLAIN = 0.07, 0.12, 0.25  # effect sizes, with ten pictures a side
 
 
