@@ -7,7 +7,6 @@ from pictures import random_painter, scene, striped, tinted, write_folder
 
 import tenshot
 from tenshot.hardware import Hardware
-from tenshot.methods.fast import regions
 from tenshot.storage.card import Training
 from tenshot.storage.model_file import describe
 
@@ -15,8 +14,6 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before any test imports ONNX Runtim
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
-
-regions._VIEWS = 5  # DINOv2 on all 40 would be most of the time of every test that learns
 
 
 @pytest.fixture(scope="session")

@@ -48,4 +48,5 @@ def test_extractors_come_from_a_folder_with_no_hub(monkeypatch, tmp_path):
     with pytest.raises(TenshotError, match=r"lacks .*mobilenetv3_large_100\.ra_in1k\.safetensors"):
         weights.fetch()
     (tmp_path / "mobilenetv3_large_100.ra_in1k.safetensors").symlink_to(cached)
-    assert weights.tensors().keys() == load_file(cached).keys()
+    with weights.opened() as tensors:
+        assert tensors.keys() == load_file(cached).keys()

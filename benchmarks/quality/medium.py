@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 from benchmarks.common.episodes import data_folder, read_tensor
 from benchmarks.common.measure import print_table
 from tenshot.data.resize import resize
-from tenshot.extractors.features import DinoTokens
+from tenshot.extractors.dino import DinoTokens
 from tenshot.hardware import Hardware
 from tenshot.methods.chance import colour_numbers
 from tenshot.methods.medium import SHIPPED, Medium

@@ -18,7 +18,8 @@ from benchmarks.common.measure import print_table, tenshot
 from tenshot import info
 from tenshot.data.resize import resize
 from tenshot.evaluation.metrics import kid, layout
-from tenshot.extractors.features import DinoTokens, InceptionFeatures
+from tenshot.extractors.dino import DinoTokens
+from tenshot.extractors.features import InceptionFeatures
 from tenshot.hardware import Hardware
 
 SIZES = {"vangogh": (512, 1024), "anime": (512,)}

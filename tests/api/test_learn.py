@@ -11,6 +11,7 @@ from PIL import Image
 
 import tenshot
 from tenshot import TenshotError
+from tenshot.extractors import dino
 from tenshot.methods.fast import regions
 
 OPTIONS = {"size": 64, "config": TINY, "device": "cpu"}
@@ -145,7 +146,7 @@ def test_flat_examples_and_thin_strips_give_a_model():
 def test_at_native_scale_there_are_no_regions_and_no_networks_for_them(
     sides, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(regions, "DinoTokens", None)
+    monkeypatch.setattr(dino, "DinoTokens", None)
     options = OPTIONS | {"size": "native", "config": TINY | {"keep": "last"}}
     model = tenshot.learn(*sides, tmp_path / "model", steps=3, **options)
     loaded = tenshot.load(tmp_path / "model", device="cpu")

@@ -15,10 +15,18 @@ from safetensors.torch import save
 
 from tenshot import TenshotError
 from tenshot.extractors import downloads
+from tenshot.extractors.dino import DinoTokens
+from tenshot.extractors.mobilenet import Backbone
+from tenshot.extractors.resnet18 import Resnet18Features
 
 WEIGHTS = downloads.Weights("timm/tiny", 1)
 CONTENT = save({"weight": torch.ones(999)})
 EXTRACTORS = [each for each in vars(downloads).values() if isinstance(each, downloads.Weights)]
+LOADERS = {
+    downloads.DINOV2: DinoTokens,
+    downloads.MOBILENET: Backbone.pretrained,
+    downloads.RESNET18: Resnet18Features.pretrained,
+}
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -88,7 +96,8 @@ def test_a_download_says_nothing_of_pytorch_or_the_callers_tools(hub, monkeypatc
 )
 def test_a_damaged_file_is_downloaded_again(hub, caplog, damaged):
     WEIGHTS.fetch().resolve().write_bytes(damaged)
-    assert torch.equal(WEIGHTS.tensors()["weight"], torch.ones(999))
+    with WEIGHTS.opened() as tensors:
+        assert torch.equal(tensors["weight"], torch.ones(999))
     assert "again" in caplog.text
     hub.requests.clear()
     assert WEIGHTS.fetch().read_bytes() == CONTENT and not hub.requests
@@ -97,7 +106,7 @@ def test_a_damaged_file_is_downloaded_again(hub, caplog, damaged):
 def test_a_file_that_arrives_damaged_is_refused_until_it_comes_whole(hub):
     hub.content = CONTENT[:-900] + bytes(900)
     with pytest.raises(TenshotError, match="arrived damaged"):
-        WEIGHTS.tensors()
+        WEIGHTS.fetch()
     hub.content = CONTENT
     assert WEIGHTS.fetch().read_bytes() == CONTENT
 
@@ -125,7 +134,7 @@ def test_a_wrong_file_in_the_users_folder_gets_one_line(weights, monkeypatch, tm
     for content in (CONTENT, b"", bytes(range(256)), b"<!DOCTYPE html><html>Sign in</html>"):
         path.write_bytes(content)
         with pytest.raises(TenshotError, match=f"^{path} .*; save https://.* under that name.$"):
-            weights.network()
+            LOADERS.get(weights, weights.network)()
 
 
 def test_a_huge_timeout_means_waiting_and_not_a_crash(hub, tmp_path):

@@ -2,12 +2,15 @@ import pytest
 import timm
 import torch
 from pictures import scene
+from torch.nn import functional as F
 
 from tenshot import TenshotError
 from tenshot.extractors import downloads
+from tenshot.extractors.dino import DinoTokens, TokenCache
 from tenshot.extractors.features import ImageNetScale, VggFeatures
 from tenshot.extractors.mobilenet import Backbone
 from tenshot.extractors.resnet18 import Resnet18Features
+from tenshot.hardware import Hardware
 from tenshot.io.picture import to_tensor
 
 PICTURE = to_tensor(scene(0, 128, 128))
@@ -28,6 +31,23 @@ def test_the_folded_resnet_matches_timm():
     stages = zip(theirs(ImageNetScale()(PICTURE))[1:4], (0.77, 0.34, 0.22), strict=True)
     for ours, (stage, size) in zip(Resnet18Features.pretrained()(PICTURE), stages, strict=True):
         assert relative_error(size * ours, stage) < 1e-4
+
+
+def test_dino_matches_timm():
+    theirs = timm.create_model("vit_small_patch14_dinov2.lvd142m", pretrained=True, img_size=224)
+    picture = to_tensor(scene(0, 224, 224))
+    expected = theirs.eval().forward_features(ImageNetScale()(picture))[:, 1:]
+    assert relative_error(DinoTokens()(picture), F.normalize(expected, dim=2)) < 1e-4
+
+
+def test_the_cache_finds_only_the_tokens_that_it_lacks():
+    tokens, passes = TokenCache(Hardware.choose("cpu", "float32")), []
+    a, b, c = (to_tensor(scene(seed, 224, 224)) for seed in range(3))
+    first = tokens([a, b])
+    tokens.network.register_forward_hook(lambda *_: passes.append(1))
+    second = tokens([c, a])
+    assert len(passes) == 1 and torch.equal(second[1], first[0])
+    torch.testing.assert_close(second[:1], tokens.network(c))
 
 
 def test_the_reordered_and_scaled_vgg_matches_timm():

@@ -18,19 +18,21 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names the loopb
 # every update.
 SCRIPT = f"""
 import os, signal, sys, torch, tenshot
-from torch.optim.optimizer import register_optimizer_step_pre_hook
+from tenshot.training.muon import Muon
+from tenshot.training.optimisers import Adam, gradients_of
 
 tasks, out = sys.argv[1], os.path.join(sys.argv[2], os.environ.get("RANK", "alone"))
 shared = dict(size=32, steps=2, device="cpu", precision="float32")
 paper, updates = {TINY_PAPER}, {{}}
 
-def record(optimiser, *_):
-    weights = [weight for group in optimiser.param_groups for weight in group["params"]]
-    weights = [weight for weight in weights if weight.grad is not None]  # not a frozen classifier's
-    if not isinstance(optimiser, torch.optim.SGD):  # not the inner loop's
-        updates.setdefault(name, []).append(torch.cat([each.grad.flatten() for each in weights]))
+def recording(step):
+    def record(optimiser, share):  # not the inner loop's, which is plain gradient descent
+        gradients = gradients_of(optimiser.weights)  # a frozen classifier has none
+        updates.setdefault(name, []).append(torch.cat([each.flatten() for each in gradients]))
+        step(optimiser, share)
+    return record
 
-register_optimizer_step_pre_hook(record)
+Adam.step, Muon.step = recording(Adam.step), recording(Muon.step)
 name = "start"
 options = dict(recipe="paper", shots=2, config=paper | dict(query=2, inner_steps=1))
 stop = lambda progress: signal.raise_signal(signal.SIGINT)

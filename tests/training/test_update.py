@@ -6,13 +6,14 @@ from tenshot.methods.fast.recipe import FastRecipe
 from tenshot.methods.mtgan.recipe import PaperRecipe
 from tenshot.networks.unet import Generator
 from tenshot.training.muon import hidden_kernels
+from tenshot.training.optimisers import Sgd
 from tenshot.training.update import Updater
 
 
 def one_weight(**options):
     layer = nn.Linear(1, 1, bias=False)
     nn.init.zeros_(layer.weight)
-    return layer.weight, Updater(layer, {"sgd": torch.optim.SGD([layer.weight], 1)}, **options)
+    return layer.weight, Updater(layer, {"sgd": Sgd([layer.weight], 1)}, **options)
 
 
 @pytest.mark.parametrize(
@@ -46,5 +47,5 @@ def test_muon_gets_no_output_layer_however_many_channels_it_has(channels):
     kernels = set(hidden_kernels(generator))
     assert generator.stem.weight in kernels and generator.output.weight not in kernels
     for recipe, expected in [(FastRecipe(), True), (PaperRecipe(), False)]:
-        update = Updater.of(generator, nn.Linear(1, 1), recipe, torch.float32)
+        update = Updater.of(generator, nn.Linear(1, 1), recipe)
         assert ("muon" in update.optimisers) == expected

@@ -16,6 +16,7 @@ from tenshot.methods.chance import FEWEST
 from tenshot.methods.faithful.method import ColoursOnly, Faithful
 from tenshot.methods.faithful.recipe import FaithfulRecipe
 from tenshot.methods.faithful.samples import Sample, sampled
+from tenshot.methods.fast.method import FastMethod
 from tenshot.methods.few_shot import RECIPES, method_for
 from tenshot.methods.modes import Gap, find_gap
 from tenshot.methods.mtgan.learner import Method
@@ -57,7 +58,8 @@ def learn_unpaired(
     if mode == "auto":
         with run.budget.paused():
             DINOV2.fetch()
-        gap = find_gap(examples.sources, examples.targets, run.hardware)
+        assert isinstance(method, FastMethod)  # any other recipe has chosen `free`
+        gap = find_gap(examples.sources, examples.targets, method.tokens)
         if faithful := _careful(examples, gap):
             return _faithful(examples, faithful)
         if _shows_brushwork(examples, gap) and not native:

@@ -6,7 +6,8 @@ from torch import Tensor
 
 from tenshot.data.resize import resize
 from tenshot.evaluation.metrics import layout
-from tenshot.extractors.features import DinoTokens, InceptionFeatures
+from tenshot.extractors.dino import DinoTokens
+from tenshot.extractors.features import InceptionFeatures
 from tenshot.hardware import Hardware
 
 FEATURES_SIDE, LAYOUT_SIDE = 299, 224

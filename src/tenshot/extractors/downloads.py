@@ -4,6 +4,8 @@ import hashlib
 import logging
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -59,22 +61,27 @@ class Weights:
             raise self._no_download("the file arrived damaged")
         return path
 
-    def tensors(self) -> dict[str, Tensor]:
-        """Mapped, not read: of VGG-16's large file, only the layers in use reach memory."""
-        return load_file(self.fetch())
+    @contextmanager
+    def opened(self) -> Iterator[dict[str, Tensor]]:
+        """The tensors, for loading into a network. If they do not fit it, the file is blamed.
+
+        They are mapped, not read: of VGG-16's large file, only the layers in use reach memory.
+        """
+        path = self.fetch()
+        try:
+            yield {k: v.float() if v.is_floating_point() else v for k, v in load_file(path).items()}
+        except (KeyError, RuntimeError) as error:
+            raise self._replace(f"{path} holds another network's weights") from error
 
     def network(self, **options: Any) -> Any:
         """The frozen timm model."""
-        import timm  # takes over a second, and translating does not need it
+        import timm  # takes seconds, and neither learning nor translating needs it
 
         with torch.device("meta"):
             network = timm.create_model(self.name.removeprefix("timm/"), **options)
-        tensors = self.tensors()
-        try:
+        with self.opened() as tensors:
             network.load_state_dict(tensors, assign=True)
-        except RuntimeError as error:
-            raise self._replace(f"{self.fetch()} holds another network's weights") from error
-        return network.float().eval().requires_grad_(False)
+        return network.eval().requires_grad_(False)
 
     def _replace(self, problem: str) -> TenshotError:
         address = f"https://huggingface.co/{self.name}/resolve/main/{_FILE}"

@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from tenshot.data.resize import resize
-from tenshot.extractors.downloads import DINOV2, INCEPTION, VGG16, Weights
+from tenshot.extractors.downloads import INCEPTION, VGG16, Weights
 from tenshot.hardware import laid_out
 
 _VGG_SIZE = 3.5  # the root mean square of these layers on photos and paintings is 2 to 4.5
@@ -78,23 +77,6 @@ def _relus(layers: Sequence[nn.Module]) -> dict[str, int]:
             depth += 1
             found[f"relu{block}_{depth}"] = index
     return found
-
-
-class DinoTokens(nn.Module):
-    """DINOv2-small's patch tokens at 224 px, of unit length: (N, 256, 384)."""
-
-    grid = 16
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.scale = ImageNetScale()
-        self.network = DINOV2.network()
-        self.network.set_input_size(img_size=224)
-        self.network.requires_grad_(False)
-
-    def forward(self, pictures: Tensor) -> Tensor:
-        tokens = self.network.forward_features(self.scale(resize(pictures, 224)))
-        return F.normalize(tokens[:, self.network.num_prefix_tokens :].float(), dim=2)
 
 
 class InceptionFeatures(nn.Module):

@@ -1,21 +1,24 @@
-"""Copying a timm network's weights into one that has no batch norms."""
+"""Copying timm's weights into a network that has no batch norms."""
+
+from collections.abc import Iterable, Mapping
 
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 
+_EPSILON = 1e-5
 
-def load_folded(network: nn.Module, original: nn.Module) -> None:
-    """`network` has the first of `original`'s convolutions, in the same order."""
-    folded: list[tuple[Tensor, Tensor | None]] = []
-    for layer in original.modules():
-        if isinstance(layer, nn.Conv2d):
-            folded.append((layer.weight, layer.bias))
-        elif isinstance(layer, nn.BatchNorm2d):
-            mean, variance = layer.running_mean, layer.running_var
-            assert mean is not None and variance is not None
-            folded[-1] = fuse_conv_bn_weights(
-                *folded[-1], mean, variance, layer.eps, layer.weight, layer.bias
-            )
+Names = tuple[str, str | None]  # of a convolution, and of the batch norm after it
+
+
+def load_folded(network: nn.Module, tensors: Mapping[str, Tensor], names: Iterable[Names]) -> None:
+    """`names` are timm's, for each of the network's convolutions in turn."""
     convolutions = (layer for layer in network.modules() if isinstance(layer, nn.Conv2d))
-    for layer, (weight, bias) in zip(convolutions, folded, strict=False):
+    for layer, (name, norm) in zip(convolutions, names, strict=True):
+        weight, bias = tensors[f"{name}.weight"], tensors.get(f"{name}.bias")
+        if norm:
+            mean, variance, gain, shift = (
+                tensors[f"{norm}.{part}"]
+                for part in ("running_mean", "running_var", "weight", "bias")
+            )
+            weight, bias = fuse_conv_bn_weights(weight, bias, mean, variance, _EPSILON, gain, shift)
         layer.load_state_dict({"weight": weight, "bias": bias})

@@ -1,8 +1,10 @@
 """MobileNetV3-Large (Howard et al., 2019), frozen, with its batch norms folded away.
 
 It is defined here because it is saved in model files, which must not depend on timm's layer
-names, and because translating then does not wait for timm to import.
+names, and because nothing then waits for timm to import.
 """
+
+from collections.abc import Iterator
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +12,7 @@ from torch.nn import functional as F
 
 from tenshot.extractors.downloads import MOBILENET
 from tenshot.extractors.features import ImageNetScale
-from tenshot.extractors.folding import load_folded
+from tenshot.extractors.folding import Names, load_folded
 
 # Kernel, stride, expanded width, squeeze-and-excite width (0 for none), output width.
 _BLOCKS = (
@@ -30,6 +32,7 @@ _BLOCKS = (
     (5, 1, 960, 240, 160),
     (5, 1, 960, 240, 160),
 )
+_TIMM_GROUPS = (1, 2, 3, 4, 2, 3)  # how many of these blocks each of timm's stages has
 _STAGES = (slice(0, 6), slice(6, 12), slice(12, None))
 
 
@@ -53,8 +56,9 @@ class Backbone(nn.Module):
 
     @classmethod
     def pretrained(cls) -> Backbone:
-        original, backbone = MOBILENET.network(), cls()
-        load_folded(backbone, original)
+        backbone = cls()
+        with MOBILENET.opened() as tensors:
+            load_folded(backbone, tensors, _timm_names())
         for weight in backbone.parameters():
             if weight.ndim == 4:  # as a model file holds it
                 weight.copy_(weight.half())
@@ -98,6 +102,18 @@ class _Block(nn.Module):
             hidden = hidden * self.excite(hidden.mean((2, 3), keepdim=True))
         hidden = self.project(hidden)
         return hidden + features if self.residual else hidden
+
+
+def _timm_names() -> Iterator[Names]:
+    yield "conv_stem", "bn1"
+    yield from (("blocks.0.0.conv_dw", "blocks.0.0.bn1"), ("blocks.0.0.conv_pw", "blocks.0.0.bn2"))
+    names = [f"blocks.{at}.{i}" for at, count in enumerate(_TIMM_GROUPS) for i in range(count)]
+    for name, (_, _, _, squeezed, _) in zip(names[1:], _BLOCKS[1:], strict=True):
+        yield from ((f"{name}.conv_pw", f"{name}.bn1"), (f"{name}.conv_dw", f"{name}.bn2"))
+        if squeezed:
+            yield from ((f"{name}.se.conv_reduce", None), (f"{name}.se.conv_expand", None))
+        yield f"{name}.conv_pwl", f"{name}.bn3"
+    yield "blocks.6.0.conv", "blocks.6.0.bn1"
 
 
 def _excitation(width: int, squeezed: int) -> nn.Module:

@@ -3,12 +3,15 @@
 It is defined here because it is saved in model files, which must not depend on timm's layer names.
 """
 
+from collections.abc import Iterator
+from itertools import product
+
 import torch
 from torch import Tensor, nn
 
 from tenshot.extractors.downloads import RESNET18
 from tenshot.extractors.features import ImageNetScale
-from tenshot.extractors.folding import load_folded
+from tenshot.extractors.folding import Names, load_folded
 from tenshot.hardware import laid_out
 
 _SIZES = (0.77, 0.34, 0.22)  # the root mean square of each stage on photos and paintings
@@ -39,7 +42,8 @@ class Resnet18Features(nn.Module):
         """Held in the compute type, autocast need not convert the weights at every step."""
         with torch.random.fork_rng(devices=[]):
             features = cls()
-        load_folded(features, RESNET18.network())
+        with RESNET18.opened() as tensors:
+            load_folded(features, tensors, _timm_names())
         features.stages.to(dtype)
         features.dtype = dtype
         return features
@@ -50,6 +54,15 @@ class Resnet18Features(nn.Module):
             hidden = stage(hidden)
             features.append(hidden / size)
         return features
+
+
+def _timm_names() -> Iterator[Names]:
+    yield "conv1", "bn1"
+    for stage, block in product((1, 2, 3), (0, 1)):
+        name = f"layer{stage}.{block}"
+        yield from ((f"{name}.conv{index}", f"{name}.bn{index}") for index in (1, 2))
+        if stage > 1 and block == 0:
+            yield f"{name}.downsample.0", f"{name}.downsample.1"
 
 
 class _Block(nn.Module):

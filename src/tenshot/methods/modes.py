@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
 
-from tenshot.data.resize import resize
-from tenshot.extractors.features import DinoTokens
-from tenshot.hardware import Hardware
-from tenshot.io.picture import Pixels, subsampled, to_tensor
+from tenshot.extractors.dino import DinoTokens, TokenCache
+from tenshot.io.picture import Pixels
 from tenshot.methods.chance import FEWEST, chance_covariance
+from tenshot.methods.fast.regions import squares
 from tenshot.methods.medium import Medium
 from tenshot.networks.colour_map import ColourMap
 
@@ -54,20 +52,12 @@ class Gap:
         return related and self.effect > least * self.chance
 
 
-def find_gap(sources: Sequence[Pixels], targets: Sequence[Pixels], hardware: Hardware) -> Gap:
+def find_gap(sources: Sequence[Pixels], targets: Sequence[Pixels], tokens: TokenCache) -> Gap:
     if len(sources) + len(targets) < FEWEST:
         return Gap(0, 1, 1)
-    ours, theirs = (
-        [resize(to_tensor(subsampled(each, 2**20)), 224) for each in side[:_PICTURES]]
-        for side in (sources, targets)
-    )
-    hardware.place(dino := DinoTokens())
-
-    def means(batch: Tensor) -> Tensor:
-        return dino(batch).mean(1)
-
-    a = hardware.run(means, map(ColourMap.fit(ours, theirs), ours))
-    b, share = hardware.run(means, theirs), 1 / len(ours) + 1 / len(theirs)
+    ours, theirs = (list(squares(side[:_PICTURES], DinoTokens.side)) for side in (sources, targets))
+    a = tokens(map(ColourMap.fit(ours, theirs), ours)).mean(1)
+    b, share = tokens(theirs).mean(1), 1 / len(ours) + 1 / len(theirs)
     by_chance = chance_covariance(a, b).trace()
     effect = ((a.mean(0) - b.mean(0)).square().sum() - by_chance) / (2 * by_chance / share + 1e-6)
     cosine, medium = torch.cosine_similarity(a.mean(0), b.mean(0), 0), Medium.shipped()

@@ -14,9 +14,14 @@ from tenshot.errors import TenshotError
 from tenshot.outputs import write_atomically
 from tenshot.training.process_group import ALONE, ProcessGroup
 
-State = Mapping[str, nn.Module | torch.optim.Optimizer]
+State = Mapping[str, nn.Module]
 
+_LAYOUT = b"2"  # of the trainers' states; a checkpoint with another is refused
 _DIGEST = hashlib.sha256().digest_size
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(_LAYOUT + content).digest()
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Position:
 class Checkpoint:
     """A file beside the model. `identity` holds whatever a resumed run must not change.
 
-    It holds what `torch.save` writes and then its SHA-256, since `torch.load` checks no tensor.
+    It holds what `torch.save` writes and then a SHA-256, since `torch.load` checks no tensor.
     """
 
     def __init__(
@@ -60,7 +65,7 @@ class Checkpoint:
         }
         buffer = io.BytesIO()
         torch.save(content, buffer)
-        buffer.write(hashlib.sha256(buffer.getvalue()).digest())
+        buffer.write(_digest(buffer.getvalue()))
         write_atomically(self.path, buffer.getvalue())
 
     def _read(self) -> None:
@@ -73,7 +78,7 @@ class Checkpoint:
                 f"Cannot read {self.path}: {error.strerror}; make it readable to resume."
             ) from error
         saved, digest = stored[:-_DIGEST], stored[-_DIGEST:]
-        if hashlib.sha256(saved).digest() != digest:
+        if _digest(saved) != digest:
             raise TenshotError(
                 f"{self.path} is damaged, or from another release; "
                 "pass --overwrite without --resume to start again."

@@ -11,35 +11,37 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from tenshot.training.optimisers import Optimiser, gradients_of
+
 _MOMENTUM = 0.8
+_ITERATIONS = 4
 
 
-class Muon(torch.optim.Optimizer):
-    """Kernels of one shape are updated together. `lr` is on Adam's scale."""
+class Muon(Optimiser):
+    """Kernels of one shape are updated together. `rate` is on Adam's scale."""
 
-    def __init__(self, kernels: Iterable[nn.Parameter], lr: float, dtype: torch.dtype) -> None:
+    def __init__(self, kernels: Iterable[Tensor], rate: float) -> None:
+        super().__init__(kernels, rate)
         by_shape = defaultdict(list)
-        for kernel in kernels:
+        for kernel in self.weights:
             by_shape[kernel.shape].append(kernel)
-        super().__init__([{"params": group} for group in by_shape.values()], {"lr": lr})
-        self.dtype = dtype
+        self.groups = list(by_shape.values())
+        self.momenta = self.remember("momentum", (_stacked(x).zero_() for x in self.groups))
 
     @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
-        for group in self.param_groups:
-            kernels = group["params"]
-            # (kernels, out, height, width, in): for channels-last weights, their order in memory
-            gradient = torch.stack([kernel.grad.permute(0, 2, 3, 1) for kernel in kernels])
-            state = self.state[kernels[0]]
-            if not state:
-                state["momentum"] = torch.zeros_like(gradient)
-            momentum = state["momentum"].lerp_(gradient, 1 - _MOMENTUM)
+    def step(self, share: float = 1) -> None:
+        for kernels, momentum in zip(self.groups, self.momenta, strict=True):
+            gradient = _stacked(gradients_of(kernels))
+            momentum.lerp_(gradient, 1 - _MOMENTUM)
             matrices = gradient.lerp_(momentum, _MOMENTUM).flatten(2)  # Nesterov's look-ahead
-            update = orthogonalised(matrices.to(self.dtype)).to(gradient.dtype).view_as(gradient)
+            update = orthogonalised(matrices).view_as(gradient).permute(0, 1, 4, 2, 3)
             scale = 0.2 * max(matrices.shape[1:]) ** 0.5  # to the usual size of an Adam update
-            torch._foreach_add_(
-                kernels, update.permute(0, 1, 4, 2, 3).unbind(), alpha=-group["lr"] * scale
-            )
+            torch._foreach_add_(kernels, update.unbind(), alpha=-share * self.rate * scale)
+
+
+def _stacked(kernels: Iterable[Tensor]) -> Tensor:
+    """(kernels, out, height, width, in): for channels-last weights, their order in memory."""
+    return torch.stack([kernel.detach().permute(0, 2, 3, 1) for kernel in kernels]).contiguous()
 
 
 def hidden_kernels(generator: nn.Module) -> list[nn.Parameter]:
@@ -52,11 +54,18 @@ def hidden_kernels(generator: nn.Module) -> list[nn.Parameter]:
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
-    """Drive the singular values of each (rows, columns) matrix towards 1, by Newton-Schulz."""
-    x = matrices / (torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True) + 1e-7)
-    for _ in range(4):
-        gram = x @ x.mT
-        x = torch.baddbmm(
-            x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445
-        )
-    return x
+    """Drive the singular values of each (rows, columns) matrix towards 1, by Newton-Schulz.
+
+    Each iteration multiplies X by a polynomial of X Xᵀ. A kernel has some nine times more columns
+    than rows, so the polynomials are gathered first, and X is multiplied once. That needs float32.
+    """
+    gram = matrices @ matrices.mT
+    inverse = (gram.diagonal(dim1=1, dim2=2).sum(1)[:, None, None].sqrt() + 1e-7).reciprocal()
+    gram *= inverse.square()
+    for iteration in range(_ITERATIONS):
+        factor = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        factor.diagonal(dim1=1, dim2=2).add_(3.4445)
+        inverse = factor @ inverse if iteration else factor * inverse
+        if iteration < _ITERATIONS - 1:
+            gram = factor @ gram @ factor
+    return inverse @ matrices

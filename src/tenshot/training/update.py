@@ -1,14 +1,14 @@
 """Turning gradients into new weights: clip, schedule, step and average, for every trainer."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from torch.optim import Optimizer
 
 from tenshot.training.muon import Muon, hidden_kernels
+from tenshot.training.optimisers import Adam, Optimiser
 from tenshot.training.settings import Schedule, Settings
 
 # The share of the full learning rate, from the step and the fraction of the run that is done
@@ -26,7 +26,7 @@ class Updater:
     def __init__(
         self,
         generator: nn.Module,
-        optimisers: dict[str, Optimizer],
+        optimisers: dict[str, Optimiser],
         schedule: Schedule = "constant",
         clip: float = 0,
         decay: float = 0,
@@ -43,19 +43,20 @@ class Updater:
         generator: nn.Module,
         discriminator: nn.Module,
         recipe: Settings,
-        dtype: torch.dtype,
         kernel_rate_multiplier: float = 1,
     ) -> Self:
         """Adam for all weights, but Muon for the hidden kernels if the recipe gives them a rate."""
         kernels = hidden_kernels(generator) if recipe.kernel_learning_rate else []
         others = [each for each in generator.parameters() if each not in set(kernels)]
         rate = recipe.critic_learning_rate or recipe.learning_rate
-        optimisers = {"adam": adam(others, recipe.learning_rate, recipe.betas)}
+        optimisers: dict[str, Optimiser] = {
+            "adam": Adam(others, recipe.learning_rate, recipe.betas)
+        }
         if judging := list(discriminator.parameters()):
-            optimisers["discriminator_adam"] = adam(judging, rate, recipe.betas)
+            optimisers["discriminator_adam"] = Adam(judging, rate, recipe.betas)
         if kernels:
             kernel_rate = kernel_rate_multiplier * recipe.kernel_learning_rate
-            optimisers["muon"] = Muon(kernels, kernel_rate, dtype)
+            optimisers["muon"] = Muon(kernels, kernel_rate)
         return cls(generator, optimisers, recipe.schedule, recipe.clip, recipe.average)
 
     @torch.no_grad()
@@ -73,14 +74,9 @@ class Updater:
         for name, optimiser in self.optimisers.items():
             if not generator_moves and name != "discriminator_adam":
                 continue
-            for group in optimiser.param_groups:
-                group["lr"] = self.schedule(step, fraction) * optimiser.defaults["lr"]
-            optimiser.step()
-            optimiser.zero_grad()
+            optimiser.step(self.schedule(step, fraction))
+        for weight in weights:
+            weight.grad = None
         if self.decay and generator_moves:  # its memory is at most a ninth of the run so far
             share = max(1 - self.decay, 9 / (9 + step))
             torch._foreach_lerp_(list(self.average.parameters()), self.weights, share)
-
-
-def adam(weights: Iterable[Tensor], rate: float, betas: tuple[float, float]) -> Optimizer:
-    return torch.optim.Adam(weights, rate, betas, fused=True)

@@ -13,7 +13,7 @@ from torch.nn import functional as F
 
 from tenshot.data.examples import CACHED_PIXELS
 from tenshot.data.resize import central_square
-from tenshot.extractors.features import DinoTokens
+from tenshot.extractors.dino import DinoTokens
 from tenshot.extractors.mobilenet import Backbone
 from tenshot.hardware import Hardware
 from tenshot.io.picture import Pixels, to_pixels, to_tensor

@@ -32,11 +32,10 @@ def analyse(
     seed: int,
     *,
     both: bool,
-    new_pictures: bool,
 ) -> list[Analysis]:
-    """From source to target and, with `both`, back. `new_pictures` is as in `shared_regions`."""
+    """From source to target and, with `both`, back."""
     (source, target), scope = (
-        shared_regions(support, recipe, extractors, seed, new_pictures=new_pictures)
+        shared_regions(support, recipe, extractors, seed)
         if size
         else without_regions(support, recipe)
     )

@@ -3,6 +3,7 @@
 import logging
 from functools import cached_property
 
+from tenshot.extractors.dino import TokenCache
 from tenshot.extractors.downloads import DINOV2, MOBILENET, RESNET18
 from tenshot.hardware import Hardware
 from tenshot.methods.fast.analysis import analyse
@@ -20,10 +21,11 @@ class FastMethod:
     def __init__(self, recipe: FastRecipe, hardware: Hardware, size: int | None) -> None:
         self.recipe, self.hardware, self.size, self.reading_size = recipe, hardware, size, size
         self.downloads = [RESNET18, MOBILENET, *([DINOV2] if size else [])]
+        self.tokens = TokenCache(hardware)
 
     @cached_property
     def extractors(self) -> Extractors:
-        return Extractors(self.hardware)
+        return Extractors(self.tokens)
 
     def blank(self) -> PainterGan:
         return PainterGan(self.recipe.widths, self.recipe.regions, self.recipe.critic_width)
@@ -32,10 +34,7 @@ class FastMethod:
         self, support: Sides, start: Gan | None, seed: int, *, both: bool, inner: bool
     ) -> FastTrainer:
         recipe, extractors = self.recipe, self.extractors
-        new_pictures = recipe.meta_gradient != "reptile" or not inner
-        analyses = analyse(
-            support, recipe, extractors, self.size, seed, both=both, new_pictures=new_pictures
-        )
+        analyses = analyse(support, recipe, extractors, self.size, seed, both=both)
         if analyses[0].scope.objects and not inner:
             log.info(
                 'Only objects will change. For a whole-picture look, configure scope = "whole".'

@@ -2,20 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from tenshot.data.resize import resize
-from tenshot.extractors.features import DinoTokens
+from tenshot.extractors.dino import DinoTokens, TokenCache
 from tenshot.extractors.mobilenet import Backbone
 from tenshot.extractors.resnet18 import Resnet18Features
 from tenshot.hardware import Hardware
 from tenshot.io.picture import Pixels, subsampled, to_tensor
-from tenshot.methods.fast.augment import random_view
 from tenshot.methods.fast.correspondence import RegionRule, find_regions
 from tenshot.methods.fast.recipe import FastRecipe
 from tenshot.methods.fast.scope import PatchFeatures, Scope, find_scope
@@ -24,24 +21,18 @@ from tenshot.networks.region_head import RegionHead, equal_shares
 from tenshot.training.ridge import ridge
 
 _ANALYSED = 20  # the pictures of a side that regions and scope are found from
-_VIEWS = 40  # the pictures, and random views of them, that a region head is fitted on
 _COLOUR_SAMPLES = 2**16  # from each picture
 
 
 class Extractors:
     """The frozen networks that learning uses, on the device."""
 
-    def __init__(self, hardware: Hardware) -> None:
-        self.hardware = hardware
-        self.resnet = Resnet18Features.pretrained(hardware.dtype)
+    def __init__(self, tokens: TokenCache) -> None:
+        self.tokens, self.hardware = tokens, tokens.hardware
+        self.resnet = Resnet18Features.pretrained(self.hardware.dtype)
         self.backbone = Backbone.pretrained()
         for network in (self.resnet, self.backbone):
-            hardware.place(network)
-
-    @cached_property
-    def dino(self) -> DinoTokens:
-        self.hardware.place(dino := DinoTokens())
-        return dino
+            self.hardware.place(network)
 
 
 @dataclass(frozen=True)
@@ -61,38 +52,31 @@ class Domain:
         """The same regions, in other pictures."""
         head = self.region_head
         assert head
-        return replace(self, pictures=pictures, maps=hardware.run(head, _squares(pictures)))
+        return replace(self, pictures=pictures, maps=hardware.run(head, squares(pictures)))
 
 
 def shared_regions(
-    support: Sides, recipe: FastRecipe, extractors: Extractors, seed: int, *, new_pictures: bool
+    support: Sides, recipe: FastRecipe, extractors: Extractors, seed: int
 ) -> tuple[list[Domain], Scope]:
-    """Find the regions that both sides share, a head that predicts them, and which ones differ.
-
-    A head that will meet `new_pictures` is also fitted on random views, which is slow.
-    """
-    random = np.random.default_rng(seed)
-    squares = [list(_squares(pictures[:_ANALYSED])) for pictures in support]
-    tokens = [extractors.hardware.run(extractors.dino, each) for each in squares]
+    """Find the regions that both sides share, a head that predicts them, and which ones differ."""
+    analysed = [pictures[:_ANALYSED] for pictures in support]
+    # The target first, since the cache may hold its tokens.
+    tokens = [extractors.tokens(squares(each, DinoTokens.side)) for each in analysed[::-1]][::-1]
+    seen = [list(squares(each)) for each in analysed]
     rules = find_regions(
         tokens[0].flatten(0, 1),
         tokens[1].flatten(0, 1),
         recipe.regions,
         torch.Generator().manual_seed(seed),
     )
-    features = [_described(rules[side], squares[side], tokens[side], extractors) for side in (0, 1)]
+    features = [_described(rules[side], seen[side], tokens[side], extractors) for side in (0, 1)]
     scope = find_scope(features[0], features[1], recipe.scope)
     order = canonical_order(scope, features)
     domains = []
     for side, pictures in enumerate(support):
         rule = RegionRule(rules[side].weight[:, order], rules[side].bias[order])
-        own = squares[side]
-        views = [
-            random_view(own[i % len(own)], random) for i in range(len(own), _VIEWS * new_pictures)
-        ]
-        seen = [tokens[side], *([extractors.hardware.run(extractors.dino, views)] if views else [])]
-        head = _distil(rule(torch.cat(seen)), own + views, extractors)
-        domains.append(Domain(pictures, head, extractors.hardware.run(head, _squares(pictures))))
+        head = _distil(rule(tokens[side]), seen[side], extractors)
+        domains.append(Domain(pictures, head, extractors.hardware.run(head, squares(pictures))))
     return domains, Scope(scope.objects, scope.differs[order])
 
 
@@ -117,15 +101,15 @@ def canonical_order(scope: Scope, features: Sequence[PatchFeatures]) -> Tensor:
     return (depth - 2 * (scope.differs > 0.5)).argsort(stable=True)
 
 
-def _squares(pictures: Iterable[Pixels]) -> Iterable[Tensor]:
-    return (resize(to_tensor(subsampled(picture, 2**20)), Backbone.side) for picture in pictures)
+def squares(pictures: Iterable[Pixels], side: int = Backbone.side) -> Iterable[Tensor]:
+    return (resize(to_tensor(subsampled(picture, 2**20)), side) for picture in pictures)
 
 
-def _distil(logits: Tensor, squares: list[Tensor], extractors: Extractors) -> RegionHead:
+def _distil(logits: Tensor, seen: list[Tensor], extractors: Extractors) -> RegionHead:
     """Fit a head to a rule's (N, 256, regions) logits by ridge regression."""
     wanted = logits.flatten(0, 1)
     head = RegionHead(extractors.backbone, wanted.shape[1])
-    features = _patches(extractors.hardware.run(head.backbone.cells, squares)).flatten(0, 1)
+    features = _patches(extractors.hardware.run(head.backbone.cells, seen)).flatten(0, 1)
     weight, bias = ridge(features, wanted)
     head.classify.load_state_dict({"weight": weight[:, :, None, None], "bias": bias})
     extractors.hardware.place(head)
@@ -133,13 +117,13 @@ def _distil(logits: Tensor, squares: list[Tensor], extractors: Extractors) -> Re
 
 
 def _described(
-    rule: RegionRule, squares: list[Tensor], tokens: Tensor, extractors: Extractors
+    rule: RegionRule, seen: list[Tensor], tokens: Tensor, extractors: Extractors
 ) -> PatchFeatures:
-    colours = F.adaptive_avg_pool2d(torch.cat(squares), DinoTokens.grid)
+    colours = F.adaptive_avg_pool2d(torch.cat(seen), DinoTokens.grid)
     return PatchFeatures(
         regions=rule(tokens).softmax(2),
         meaning=tokens,
-        texture=_patches(extractors.hardware.run(lambda x: extractors.resnet(x)[-1], squares)),
+        texture=_patches(extractors.hardware.run(lambda x: extractors.resnet(x)[-1], seen)),
         colour=_patches(colours),
     )
 

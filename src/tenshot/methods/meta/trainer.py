@@ -11,10 +11,11 @@ from tenshot.methods.mtgan.recipe import Recipe
 from tenshot.methods.mtgan.trainer import PaperTrainer
 from tenshot.training.checkpoint import State
 from tenshot.training.cuda_graph import Gradients
+from tenshot.training.optimisers import Adam, Sgd
 from tenshot.training.process_group import ProcessGroup
 from tenshot.training.seeding import seeded
 from tenshot.training.settings import Settings
-from tenshot.training.update import Updater, adam
+from tenshot.training.update import Updater
 from tenshot.translators.starts import Gan
 
 
@@ -39,11 +40,11 @@ class MetaTrainer:
         weights = self.start.parameters()
         if recipe.meta_gradient == "reptile":
             # Its step falls to nothing, or the start would be mostly its last tasks.
-            optimiser = torch.optim.SGD(weights, recipe.reptile_rate)
+            optimiser = Sgd(weights, recipe.reptile_rate)
             self.update = Updater(self.start, {"sgd": optimiser}, "linear")
         else:  # CycleGAN's betas, whatever the inner loop's are
-            optimisers = {"adam": adam(weights, recipe.meta_learning_rate, Settings.betas)}
-            self.update = Updater(self.start, optimisers)
+            adam = Adam(weights, recipe.meta_learning_rate, Settings.betas)
+            self.update = Updater(self.start, {"adam": adam})
         self.state: State = {"start": self.start, **self.update.state}
         self.latest: tuple[Learner, Episode] | None = None  # for the contact sheet
 

@@ -19,6 +19,7 @@ from tenshot.methods.mtgan.recipe import PaperRecipe
 from tenshot.networks.norms import calibrate
 from tenshot.training.checkpoint import State
 from tenshot.training.cuda_graph import CudaGraph, Gradients, side_by_side
+from tenshot.training.optimisers import Sgd
 from tenshot.training.squares import random_square
 from tenshot.training.update import Updater
 from tenshot.translators.resnet import ResnetTranslator
@@ -73,11 +74,9 @@ class PaperTrainer:
         self.weights: list[Tensor] = [*self.generators, *self.discriminators]
         if inner:
             rate = self.recipe.inner_learning_rate
-            self.update = Updater(
-                generators, {"sgd": torch.optim.SGD(self.weights, rate, fused=True)}
-            )
+            self.update = Updater(generators, {"sgd": Sgd(self.weights, rate)})
         else:
-            self.update = Updater.of(generators, discriminators, self.recipe, self.hardware.dtype)
+            self.update = Updater.of(generators, discriminators, self.recipe)
         self.state: State = {"networks": networks, **self.update.state}
         self._graph = CudaGraph()
 
