@@ -23,13 +23,16 @@ class Measured:
 
 def tenshot(*arguments: object, release: str | None = None) -> Measured:
     """A `release` is taken from git, and runs with today's libraries."""
-    environment = os.environ | ({"PYTHONPATH": str(source_of(release))} if release else {})
     # Through this file as a small go-between: a child's peak memory starts at its parent's.
     command = [sys.executable, __file__, *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, env=environment)
+    result = subprocess.run(command, capture_output=True, text=True, env=environment_of(release))
     if result.returncode:
         sys.exit(result.stderr)
     return Measured(**json.loads(result.stdout))
+
+
+def environment_of(release: str | None) -> dict[str, str]:
+    return os.environ | ({"PYTHONPATH": str(source_of(release))} if release else {})
 
 
 def source_of(release: str) -> Path:

@@ -16,7 +16,7 @@ from tenshot.io.reading import read_picture
 from tenshot.methods.fast.method import FastMethod
 from tenshot.methods.fast.recipe import FastRecipe
 
-WARM, TIMED, PROFILED = 100, 200, 20
+WARM, TIMED, ALONE, PROFILED = 100, 200, 100, 20
 
 
 class FlopCounter(TorchDispatchMode):
@@ -78,6 +78,16 @@ def main() -> None:
     seconds_each(step, range(WARM))
     seconds = seconds_each(step, range(WARM, WARM + TIMED))
     later = WARM + TIMED
+    flops_alone = seconds_alone = 0.0
+    if hardware.device.type == "cpu":
+        cores = torch.get_num_threads()
+        torch.set_num_threads(1)
+        seconds_alone, flops_alone = (
+            seconds_each(step, range(later, later + ALONE)),
+            ceiling(hardware),
+        )
+        torch.set_num_threads(cores)
+        later += ALONE
     with FlopCounter() as counter:
         seconds_each(step, range(later, later + PROFILED))
     with torch.profiler.profile() as profile:
@@ -86,6 +96,9 @@ def main() -> None:
     flops, best = counter.total / PROFILED, ceiling(hardware)
     print(f"{hardware}: {1000 * seconds:.0f} ms and {flops / 1e9:.1f} GFLOP a step, which is")
     print(f"{flops / seconds / best:.0%} of the ceiling of {best / 1e9:.0f} GFLOP/s.\n")
+    if seconds_alone:
+        print(f"{cores} cores make {seconds_alone / seconds:.2f} times the steps of one,")
+        print(f"and have {best / flops_alone:.2f} times its ceiling.\n")
     operations = sorted(profile.key_averages(), key=lambda each: -each.self_cpu_time_total)
     total = sum(each.self_cpu_time_total for each in operations)
     print_table(

@@ -8,6 +8,7 @@ from PIL import Image
 
 import tenshot
 from tenshot import TenshotError
+from tenshot.data.box import part
 from tenshot.inference import tiles
 from tenshot.translators.retoucher import Retoucher
 
@@ -15,15 +16,16 @@ PICTURE = scene(0, 120, 160)
 LEFT = np.tile(np.arange(160) < 80, (120, 1))
 
 
-def waves(tile, context, origin=(0, 0), label=None):
-    return tile + 0.3 + 0.2 * torch.sin((torch.arange(tile.shape[3]) + origin[1]) * torch.pi / 4)
+def waves(box, tile, context, origin, label):
+    phases = (torch.arange(tile.shape[3]) + origin[1]) * torch.pi / 4
+    return part(tile + 0.3 + 0.2 * phases.sin(), box)
 
 
 @pytest.fixture
 def wavy():
     """Lightens, and draws waves of 8 px."""
     painter = random_painter(size=120)
-    painter.forward = waves
+    painter.inside = waves
     return model_of(painter)
 
 

@@ -12,7 +12,6 @@ from PIL import Image
 import tenshot
 from tenshot import TenshotError
 from tenshot.extractors import dino
-from tenshot.methods.fast import regions
 
 OPTIONS = {"size": 64, "config": TINY, "device": "cpu"}
 
@@ -107,8 +106,7 @@ def test_ctrl_c_saves_a_model_and_resume_finishes_it(sides, unbroken, tmp_path):
 def test_a_killed_run_resumes_to_the_same_weights(sides, unbroken, tmp_path):
     path, steps = tmp_path / "look.safetensors", []
     script = f"""
-import signal, tenshot, tenshot.training.loop, tenshot.methods.fast.regions
-tenshot.methods.fast.regions._VIEWS = {regions._VIEWS}
+import signal, tenshot, tenshot.training.loop
 tenshot.training.loop.CHECKPOINT_SECONDS = 0
 kill = lambda progress: progress.done == 7 and signal.raise_signal(signal.SIGKILL)
 tenshot.learn(*{[str(each) for each in (*sides, path)]}, steps=12, on_progress=kill, **{OPTIONS})

@@ -27,6 +27,7 @@ from tenshot.networks.flow import contours
 from tenshot.networks.swatches import SIDE, Swatches
 from tenshot.translators import repainter, tiled
 from tenshot.translators.contract import Context
+from tenshot.translators.dab_repainter import DabRepainter
 
 SMALL = {"widths": [8, 8, 16, 16], "critic_width": 8, "crop": 32}
 OPTIONS = {"config": SMALL, "size": 64, "device": "cpu", "precision": "float32"}
@@ -38,10 +39,17 @@ def fine_contrast(picture):
     return np.diff(picture.astype(float), axis=1).std()
 
 
-@pytest.fixture(scope="module")
-def two_scales():
+@pytest.fixture(scope="module", params=["version 2", "version 1"])
+def two_scales(request):
     """Untrained, but with a generator that does something."""
     torch.manual_seed(0)
+    if request.param == "version 1":
+        made = DabRepainter(384, SMALL["widths"])
+        made.brushwork.dabs.copy_(resize(torch.randn(1, 5, 32, 32), 256)[0])
+        made.brushwork.grain.copy_(resize(torch.randn(2, 3, 64, 64), 256))
+        made.brushwork.roughness.fill_(0.1)
+        torch.nn.init.normal_(made.generator.output.weight, std=0.03)
+        return model_of(made.eval().requires_grad_(False))
     made = repainter.Repainter(384, SMALL["widths"], 6, ink=1, light=1)
     made.swatches.marks.copy_(0.2 * resize(torch.randn(6, 3, 21, 21), 84))
     made.swatches.colours.uniform_(-0.5, 0.5)
@@ -74,7 +82,7 @@ def test_the_generator_learns_the_colours_that_the_palette_leaves(tint, monkeypa
 
 def test_swatches_come_from_even_strokes_and_not_from_things():
     painting = np.full((128, 256, 3), 128.0)
-    painting[:, :128] += 25 * np.sin(np.arange(128) * 1.5)[:, None]
+    painting[:, :128] += 25 * np.sin(np.arange(128) * 1.5)[None, :, None]
     painting[40:90, 170:220] = 250, 20, 20
     swatches = Swatches(3, 1)
     cut_swatches(swatches, [np.uint8(painting)], np.random.default_rng(0))

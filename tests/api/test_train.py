@@ -43,7 +43,8 @@ def classes(tmp_path_factory):
 @pytest.mark.parametrize(
     "options",
     [
-        FAST | {"steps": 500, "config": FAST["config"] | {"change": 0.2}},
+        # Few pairs name both labels, so the last edit below is learned last.
+        FAST | {"steps": 600, "config": FAST["config"] | {"change": 0.2}},
         PAPER
         | {
             "steps": 400,

@@ -74,6 +74,23 @@ def test_the_look_moves_with_a_panning_scene():
     assert flicker(steadied(frames, TemporalSmoothing())) < flicker(steadied(frames, None)) / 3
 
 
+@pytest.mark.parametrize(("moving", "translated"), [(False, 3), (True, 9)])
+def test_every_frame_is_translated_only_while_something_moves(moving, translated):
+    calls, frames = [], [scene(0, 96, 128) // 2 for _ in range(9)]
+    for index, frame in enumerate(frames):
+        frame[40:43, 10 + 8 * index * moving :][:, :3] = 255
+
+    def negative(pictures):
+        calls.append(1)
+        return -pictures
+
+    translation = look(negative).translation(None, False, Controls())
+    steady = TemporalSmoothing()
+    for frame in frames:
+        assert np.abs(translation(frame, frame.dtype, steady) - (255.0 - frame)).max() <= 2
+    assert len(calls) == translated
+
+
 def test_a_cut_leaves_no_trail():
     frames = [scene(0), 255 - scene(0)]
     translation = look(lambda pictures: pictures / 2).translation(None, False, Controls())

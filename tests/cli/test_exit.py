@@ -9,9 +9,7 @@ from pictures import TINY
 COMMAND = """
 from tenshot.cli.console import console
 from tenshot.cli.main import main
-from tenshot.methods.fast import regions
 
-regions._VIEWS = 5
 console.stderr = False
 main()
 """

@@ -4,6 +4,7 @@ import torch
 from pictures import model_of, random_painter, scene, speckled
 
 import tenshot
+from tenshot.data.box import Box, part
 from tenshot.io.picture import to_tensor
 from tenshot.networks.unet import Generator
 from tenshot.translators.painter import Painter
@@ -47,6 +48,16 @@ def test_smoothing_is_exported_and_has_a_gradient(tmp_path):
     painter, flat = random_painter(smooth="flat"), torch.zeros(1, 3, 64, 64, requires_grad=True)
     assert torch.autograd.grad(painter.whole(flat).sum(), flat)[0].isfinite().all()
     assert tenshot.export(model_of(painter), tmp_path / "a.onnx").exists()  # only if it agrees
+
+
+@pytest.mark.parametrize("smooth", ["none", "flat"])
+@pytest.mark.parametrize("box", [Box(144, 160, 176, 208), Box(0, 131, 150, 368), Box(7, 9, 8, 10)])
+def test_a_part_is_exactly_that_of_the_whole(smooth, box):
+    painter, picture = random_painter(smooth=smooth), to_tensor(scene(0, 320, 368))
+    context = painter.context(picture)
+    expected = part(painter(picture, context, (16, 32)), box)
+    actual = painter.inside(box, picture, context, (16, 32), None)
+    torch.testing.assert_close(actual, expected, atol=1e-5, rtol=0)
 
 
 def test_the_halo_covers_the_receptive_field():

@@ -64,7 +64,7 @@ def learn_repaint(
     run.prepare(
         examples.identity | {"--mode": "repaint", "--size": size},
         [RESNET18],
-        f"Learning to repaint at {size} px from {len(paintings)} pictures",
+        f"Learning to repaint at {size} px from {len(paintings)} picture{'s' * (len(paintings) > 1)}",
     )
     run.budget.reserved = _SHEET_SECONDS if run.destination else 0
     swatches = min(SWATCHES[-1], max(_FEWEST_SWATCHES, 2 * len(paintings)))

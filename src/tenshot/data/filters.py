@@ -65,3 +65,10 @@ def slopes(pictures: Tensor) -> tuple[Tensor, Tensor]:
 def ramp(values: Tensor, start: float, end: float) -> Tensor:
     """0 up to `start` and 1 from `end`, which may be the lower one."""
     return ((values - start) / (end - start)).clamp(0, 1)
+
+
+def tone_steps(pictures: Tensor, step: float, edge: tuple[float, float]) -> Tensor:
+    """The change that turns gradients into even tones. They meet over `edge`, of each step."""
+    tones = pictures.mean(1, keepdim=True) / step
+    between = tones - tones.floor()
+    return step * (ramp(between, *edge) - between)

@@ -67,23 +67,27 @@ class View:
 
         def rows(wanted: slice) -> Tensor:
             centres = (torch.arange(wanted.start, wanted.stop, dtype=torch.float64) + 0.5) * ratio
-            span = self.around(slice(int(centres[0]), int(centres[-1])), int(support * spacing) + 2)
-            result: Tensor | None = None
-            totals = torch.zeros(len(centres), 1)
+            span = self.around(slice(int(centres[0]), int(centres[-1])), int(support * spacing) + 1)
             # Down the picture as a matrix product, which is far quicker than PyTorch's resize.
             # That does the other way, where there are fewer rows.
+            parts, totals = [], torch.zeros(len(centres), 1)
             for strip in self.strips(span):
                 bounds = centres.new_tensor([strip.start, strip.stop])
                 bounds += centres.new_tensor([-1, 1]) * support * spacing
                 reached = slice(*torch.searchsorted(centres, bounds).tolist())
                 offsets = centres[reached, None] - torch.arange(strip.start, strip.stop) - 0.5
-                weights, planes = kernel(offsets / spacing).float(), self.rows(strip)
-                planes = across(planes) if ratio < 1 else planes
-                if result is None:
-                    result = planes.new_zeros(1, planes.shape[1], len(centres), planes.shape[3])
-                result[:, :, reached] += weights @ planes
+                parts.append((strip, reached, weights := kernel(offsets / spacing).float()))
                 totals[reached] += weights.sum(1, keepdim=True)
+            result: Tensor | None = None
+            for strip, reached, weights in parts:
+                planes = across(self.rows(strip)) if ratio < 1 else self.rows(strip)
+                share = weights / totals[reached] @ planes
+                if len(parts) == 1:
+                    return across(share)
+                if result is None:
+                    result = share.new_zeros(1, share.shape[1], len(centres), share.shape[3])
+                result[:, :, reached] += share
             assert result is not None
-            return across(result.div_(totals))
+            return across(result)
 
         return View(rows, height, width)

@@ -3,6 +3,7 @@
 The camera's movement is found, and the model's noise texture moves with it, so strokes stay on the
 scene. The last frame's change moves too, and is mixed into this one's wherever the scene is as it
 was. What moves by itself gets the new change alone, and so leaves no trail.
+While nothing does, only every fourth frame is translated.
 """
 
 from collections.abc import Callable
@@ -18,6 +19,9 @@ from tenshot.translators.contract import Origin
 
 _RENEWED = 0.12  # the share of the change that is new in each frame of an unchanged scene
 _NOISE, _MOVED = 0.03, 0.12  # mean differences, of a range of 2, between which the share rises to 1
+_STILL = 0.05  # no part of a frame that is not translated differs by more
+_MOST_SKIPPED = 3
+_UNSEEN = 1.5  # pixels that may come into view before a frame is translated again
 _ITERATIONS = 3
 _TRACKED_PIXELS = 2**17
 _COARSEST = 24  # the short side at which the search for the movement begins
@@ -27,27 +31,37 @@ class TemporalSmoothing:
     """One video's memory. Everything is at the working scale."""
 
     def __init__(self) -> None:
-        self.last: Tensor | None = None  # the frame, and then its change: (1, 6, H, W)
+        # (1, 9, H, W): the frame, its change, and the translator's own, which that moves towards
+        self.last: Tensor | None = None
         self.position = np.zeros(2)  # of the frame's corner in the scene
+        self.skipped, self.translated_at = 0, self.position
 
     def __call__(self, frame: Tensor, translate: Callable[[Origin], Tensor]) -> Tensor:
         """`translate` is given the position, for its noise."""
-        last = (
-            self.last if self.last is not None and self.last.shape[2:] == frame.shape[2:] else None
-        )
-        shift = np.zeros(2) if last is None else movement(luma(last[:, :RGB]), luma(frame))
-        self.position += shift
-        change = translate((round(self.position[0]), round(self.position[1]))) - frame
-        if last is not None:
-            moved, inside = _shifted(last, shift)
-            difference = (moved[:, :RGB] - frame).abs().mean(1, keepdim=True)
+
+        def translated() -> Tensor:
+            self.skipped, self.translated_at = 0, self.position
+            return translate((round(self.position[0]), round(self.position[1]))) - frame
+
+        if self.last is None or self.last.shape[2:] != frame.shape[2:]:
+            change = wanted = translated()
+        else:
+            shift = movement(luma(self.last[:, :RGB]), luma(frame))
+            self.position = self.position + shift
+            moved, inside = _shifted(self.last, shift)
+            before, change, wanted = moved.split(RGB, dim=1)
+            difference = (before - frame).abs().mean(1, keepdim=True)
             difference = F.avg_pool2d(difference, 4, ceil_mode=True)
+            self.skipped += 1
+            far = np.abs(self.position - self.translated_at).max() > _UNSEEN
+            if far or self.skipped > _MOST_SKIPPED or difference.max() > _STILL:
+                wanted = translated()
             difference = F.interpolate(
                 F.max_pool2d(difference, 3, 1, 1), frame.shape[2:], mode="bilinear"
             )
             same = 1 - ((difference - _NOISE) / (_MOVED - _NOISE)).clamp(0, 1)
-            change = change.lerp(moved[:, RGB:], (1 - _RENEWED) * same * inside)
-        self.last = torch.cat([frame, change], dim=1)
+            change = wanted.lerp(change, (1 - _RENEWED) * same * inside)
+        self.last = torch.cat([frame, change, wanted], dim=1)
         return (frame + change).clamp(-1, 1)
 
 

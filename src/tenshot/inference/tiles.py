@@ -1,16 +1,18 @@
 """Translating at the working scale, in bounded memory."""
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 
 import torch
 from torch import Tensor
 
+from tenshot.data.box import Box
 from tenshot.data.channels import with_channels
 from tenshot.data.view import View
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
-from tenshot.translators.contract import Origin, Translator
+from tenshot.translators.contract import Context, Origin, Translator
 
 TILE = 512  # with its halo, and in float32, a larger one takes over a gigabyte
 _BLOCK_PIXELS = 2**23
@@ -37,11 +39,16 @@ class Tiles:
         self.pointwise = translator.tileable and (translator.halo, translator.stride) == (0, 1)
         if self.whole:
             self.working = View.of(working.whole())
-        with hardware.autocast():
-            self.context = translator.context(
+
+    @cached_property
+    def context(self) -> Context:
+        """A frame of a video that is not translated needs none."""
+        translator = self.translator
+        with self.hardware.autocast():
+            return translator.context(
                 self._taken(self.working.whole())
                 if self.whole
-                else working.then(lambda planes: with_channels(planes, translator.channels_in))
+                else self.working.then(lambda planes: with_channels(planes, translator.channels_in))
             )
 
     def _taken(self, planes: Tensor) -> Tensor:
@@ -77,6 +84,7 @@ class Tiles:
                 (height, width), row = part.shape[2:], row + rows.start - top  # now in the block
                 above, left = (max(0, (each - halo) // stride * stride) for each in (row, column))
                 tile = send(block[:, :, above : row + height + halo, left : column + width + halo])
-                made = translator(translator.padded(tile), context, (top + above, left), self.label)
-                part.copy_(made.narrow(2, row - above, height).narrow(3, column - left, width))
+                box = Box(row - above, column - left, row - above + height, column - left + width)
+                tile = translator.padded(tile)
+                part.copy_(translator.inside(box, tile, context, (top + above, left), self.label))
         return result.clamp_(-1, 1)

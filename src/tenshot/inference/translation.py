@@ -3,8 +3,8 @@
 import logging
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from tenshot.data.value_range import Levels, ValueRange, from_planes, to_planes
 from tenshot.data.view import View
 from tenshot.errors import TenshotError
 from tenshot.hardware import Hardware
+from tenshot.inference.colour_cache import ColourCache
 from tenshot.inference.controls import Controls, in_own_colours, palette_gaps
 from tenshot.inference.mask import Mask
 from tenshot.inference.temporal_smoothing import TemporalSmoothing
@@ -40,6 +41,7 @@ from tenshot.translators.contract import Origin, Translator
 log = logging.getLogger(__name__)
 
 _SAMPLED_ROWS = 64
+_CACHED_PIXELS = 2**18  # in a smaller picture, too few colours come twice
 _FILL_SIDE = 256
 _FAINT = 0.2
 _FAR, _MANY = 1.2, 0.05  # a picture with so many values so far out, of -1 to 1, is of another kind
@@ -115,16 +117,37 @@ class Translation:
         shape = *bands.shape[:2], self.channels(bands.shape[2])
         return Strips(self.strips(bands, depth, smoothing), shape, depth).whole()
 
-    @torch.no_grad()
     def strips(
         self, bands: Rows, depth: Depth, smoothing: TemporalSmoothing | None = None
     ) -> Iterator[Pixels]:
         """The result from the top down."""
-        takes, gives, levels = self.takes, self.gives, self.source.levels(bands.dtype)
-        new_levels = self.result_levels(bands.dtype, depth)
+        levels, (height, width, count) = self.source.levels(bands.dtype), bands.shape
         self._check(bands, levels)
         if self.watch:
             self.watch(bands, levels)
+        plain = bands.dtype == depth == UINT8 and count == self.channels(count) == RGB
+        if plain and height * width >= _CACHED_PIXELS and self._colour_cache:
+            step = max(1, _CACHED_PIXELS // width)
+            for top in range(0, height, step):
+                yield self._colour_cache(bands[top : top + step])
+        else:
+            yield from self._computed(bands, depth, smoothing)
+
+    @cached_property
+    def _colour_cache(self) -> ColourCache | None:
+        """If a pixel's result depends on its colour alone."""
+        translator = self.translator
+        if self.size or self.mask or translator.halo or not translator.only_maps_colours():
+            return None
+        computed = replace(self)._computed  # a copy's, so that no cycle keeps the cache alive
+        return ColourCache(lambda row: np.concatenate(list(computed(row, UINT8, None))))
+
+    @torch.no_grad()
+    def _computed(
+        self, bands: Rows, depth: Depth, smoothing: TemporalSmoothing | None
+    ) -> Iterator[Pixels]:
+        takes, gives, levels = self.takes, self.gives, self.source.levels(bands.dtype)
+        new_levels = self.result_levels(bands.dtype, depth)
         # What lies beyond the source's levels, a highlight or NaN, goes around the model.
         bounded = bands.dtype != FLOAT and levels == (0, white(bands.dtype))
 

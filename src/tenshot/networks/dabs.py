@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from tenshot.data.channels import RGB
-from tenshot.data.filters import ramp
+from tenshot.data.filters import ramp, tone_steps
 from tenshot.networks.flow import flow, places
 
 SIDE = 256
@@ -71,9 +71,7 @@ def dabbed(pictures: Tensor, marks: Marks, roughness: Tensor) -> Tensor:
 
 def banded(pictures: Tensor, marks: Marks) -> Tensor:
     """The change that breaks a smooth gradient into a few tones, as mixed paints do."""
-    tones = (pictures + 0.06 * marks.grain).mean(1, keepdim=True) / _TONE_STEP
-    between = tones - tones.floor()
-    return _TONE_STEP * (ramp(between, 0.4, 0.6) - between)
+    return tone_steps(pictures + 0.06 * marks.grain, _TONE_STEP, (0.4, 0.6))
 
 
 def _turned(texture: Tensor, direction: Tensor, rows: Tensor, columns: Tensor) -> Tensor:

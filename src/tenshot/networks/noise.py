@@ -45,7 +45,7 @@ class NoiseTexture(nn.Module):
         rows = (torch.arange(height, device=self.texture.device) + origin[0]) % _SIDE
         columns = (torch.arange(width, device=self.texture.device) + origin[1]) % _SIDE
         window = self.texture.index_select(0, rows).index_select(1, columns)
-        return (window.float() / 127)[None].permute(0, 3, 1, 2)
+        return window.float().div_(127)[None].permute(0, 3, 1, 2)
 
 
 def _passband(wavelength: float, angle: float) -> Tensor:

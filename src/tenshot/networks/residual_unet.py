@@ -65,4 +65,4 @@ class _Block(nn.Module):
             self.second.weight.mul_(0.5)
 
     def forward(self, features: Tensor) -> Tensor:
-        return features + self.second(self.first(features).relu_())
+        return self.second(self.first(features).relu_()).add_(features)

@@ -54,7 +54,9 @@ class Swatches(nn.Module):
         weights = weights / (weights.square().sum(1, keepdim=True) + 1e-4).sqrt()
         turn = ((nearest - offsets) % _DIRECTIONS).gather(1, kind[:, :2])
         planes = torch.stack([weights, kind[:, :2].float(), turn], dim=2)
-        first, second = (self._read(each, origin, zoom) for each in planes.unbind(1))
+        marks = F.avg_pool2d(self.marks, self.marks.shape[2] // (SIDE * zoom))
+        atlas = F.pad(marks, (0, 1, 0, 1), "circular").transpose(0, 1).flatten(1, 2)[None]
+        first, second = (self._read(atlas, each, origin, zoom) for each in planes.unbind(1))
         return first + second
 
     def _suitability(self, seen: Abstraction) -> Tensor:
@@ -64,11 +66,14 @@ class Swatches(nn.Module):
         on_skin = seen.skin * (self.contrasts[:, None, None] + 0.01).log()
         return -_COLOUR * (gaps + 1e-3).sqrt() - _CONTRAST * ratios.log().abs() - _SKIN * on_skin
 
-    def _read(self, planes: Tensor, origin: tuple[float, float], zoom: int) -> Tensor:
-        """`planes` hold each place's weight, swatch and direction."""
-        marks = F.avg_pool2d(self.marks, self.marks.shape[2] // (SIDE * zoom))
+    def _read(
+        self, atlas: Tensor, planes: Tensor, origin: tuple[float, float], zoom: int
+    ) -> Tensor:
+        """`atlas` has the swatches one below another.
+
+        `planes` hold each place's weight, swatch and direction.
+        """
         side = SIDE * zoom
-        atlas = F.pad(marks, (0, 1, 0, 1), "circular").transpose(0, 1).flatten(1, 2)[None]
         weight, kind, turn = planes.unbind(1)
         angle = turn * (math.pi / _DIRECTIONS)
         planes = torch.stack([weight, kind, angle.cos(), angle.sin()], dim=1)

@@ -7,10 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tenshot.data.box import Box, part
 from tenshot.data.channels import RGB
 from tenshot.hardware import laid_out
 
 _FULL_WIDTH = 16
+_REACH_UP = 16, 32, 64  # pixels that the way up sees, from each of its levels on
 
 
 class Generator(nn.Module):
@@ -53,21 +55,32 @@ class Generator(nn.Module):
     def has_zero_output(self) -> bool:
         return not any(w.any() for w in (*self.output.parameters(), *self.gains.parameters()))
 
-    def forward(self, pictures: Tensor, regions: Tensor, noise: Tensor) -> Tensor:
-        """`pictures` (N, channels, H, W), `regions` (N, K, H/2, W/2), `noise` (N, C, H, W)."""
+    def forward(
+        self, pictures: Tensor, regions: Tensor, noise: Tensor, wanted: Box | None = None
+    ) -> Tensor:
+        """`pictures` (N, channels, H, W), `regions` (N, K, H/2, W/2), `noise` (N, C, H, W).
+
+        With `wanted`, the change is that of this box alone. The way up then covers little more,
+        since most of the halo is for the coarse levels.
+        """
         inputs = laid_out(torch.cat([pictures, noise], dim=1))
-        hidden = F.leaky_relu(self.stem(inputs), 0.2)
+        hidden = F.leaky_relu_(self.stem(inputs), 0.2)
         inputs, regions = inputs.to(hidden.dtype), regions.to(hidden.dtype)  # as autocast chose
+        boxes = [wanted and wanted.grown(reach, self.stride, inputs) for reach in _REACH_UP]
         skips = []
-        for down, block in zip(self.down, self.encode, strict=True):
-            skips.append((hidden, regions))
+        for level, (down, block) in enumerate(zip(self.down, self.encode, strict=True)):
+            skips.append([part(each, boxes[level], 2 << level) for each in (hidden, regions)])
             regions = F.avg_pool2d(regions, 2)
             hidden = block(down(hidden), regions)
+        held = None
         for level in reversed(range(len(skips))):
-            skip, regions = skips[level]
-            hidden = self.decode[level](doubled(self.up[level](hidden)) + skip, regions)
-        full = F.leaky_relu(doubled(self.coarse(hidden)) + self.fine(inputs), 0.2)
-        return self.output(full) + self.mix(doubled(self.gains(hidden)) * inputs)
+            skip, regions = skips.pop()
+            hidden, held = part(hidden, boxes[level], 4 << level, held), boxes[level]
+            hidden = self.decode[level](doubled(self.up[level](hidden)).add_(skip), regions)
+        inputs = part(inputs, held)
+        full = F.leaky_relu_(self.fine(inputs).add_(doubled(self.coarse(hidden))), 0.2)
+        change = self.output(full).add_(self.mix(doubled(self.gains(hidden)) * inputs))
+        return part(change, wanted, within=held)
 
     def conditioned(self, pictures: Tensor, code: Tensor, noise: Tensor | None = None) -> Tensor:
         """With one (N, K) in place of the regions at every pixel."""
@@ -93,7 +106,7 @@ class _Block(nn.Module):
         normal = F.layer_norm(features.movedim(1, -1), [features.shape[1]]).movedim(-1, 1)
         gain, bias = self.modulate(regions).chunk(2, dim=1)
         hidden = self.first(torch.addcmul(bias, laid_out(normal), 1 + gain))
-        return features + self.second(F.leaky_relu(hidden, 0.2))
+        return self.second(F.leaky_relu_(hidden, 0.2)).add_(features)
 
 
 def doubled(features: Tensor) -> Tensor:

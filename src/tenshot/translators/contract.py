@@ -7,6 +7,7 @@ from typing import Any
 from torch import Tensor
 from torch.nn import functional as F
 
+from tenshot.data.box import Box, part
 from tenshot.data.channels import GREY_OR_RGB
 from tenshot.data.view import View
 from tenshot.translators.stored import Stored
@@ -71,6 +72,12 @@ class Translator[Own: Context = Any](Stored):
         self, tile: Tensor, context: Own, origin: Origin = (0, 0), label: Tensor | None = None
     ) -> Tensor:
         """Translate the tile whose top left corner is at `origin` in the picture."""
+
+    def inside(
+        self, box: Box, tile: Tensor, context: Own, origin: Origin, label: Tensor | None
+    ) -> Tensor:
+        """That part of `forward`'s result, which a translator may have a quicker way to."""
+        return part(self(tile, context, origin, label), box)
 
     def padded(self, picture: Tensor) -> Tensor:
         return padded_to(picture, self.stride)

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import torch
 from torch import Tensor
 
+from tenshot.data.box import Box, part
 from tenshot.data.view import View
 from tenshot.extractors.mobilenet import Backbone
 from tenshot.hardware import laid_out
@@ -82,6 +83,11 @@ class Painter(Translator[Regions]):
     def forward(
         self, tile: Tensor, context: Regions, origin: Origin = (0, 0), label: Tensor | None = None
     ) -> Tensor:
+        return self.inside(None, tile, context, origin, label)
+
+    def inside(
+        self, box: Box | None, tile: Tensor, context: Regions, origin: Origin, label: Tensor | None
+    ) -> Tensor:
         extent = context.height, context.width
         count, _, height, width = tile.shape
         rows, columns = (
@@ -91,21 +97,27 @@ class Painter(Translator[Regions]):
         origin = origin[0] + context.drift[0], origin[1] + context.drift[1]  # as the scene moves
         noise = self.noise(origin, height, width).expand(count, -1, -1, -1)
         regions = regions_at(context.maps, rows, columns).expand(count, -1, -1, -1)
-        result = self.paint(tile, regions, noise)
         if self.smooth == "none":
-            return result
+            return self.paint(tile, regions, noise, wanted=box)
+        around = box and box.grown(REACH, self.stride, tile)
+        result, tile = self.paint(tile, regions, noise, wanted=around), part(tile, around)
         base = self.colour_map(tile)
-        return base + smoothed_where_flat(result - base, tile, self.smooth)
+        return part(base + smoothed_where_flat(result - base, tile, self.smooth), box, 1, around)
 
     def paint(
-        self, pictures: Tensor, regions: Tensor, noise: Tensor, generator: Generator | None = None
+        self,
+        pictures: Tensor,
+        regions: Tensor,
+        noise: Tensor,
+        generator: Generator | None = None,
+        wanted: Box | None = None,
     ) -> Tensor:
         """The result before flat areas are smoothed, which is what training sees."""
         base = self.colour_map(pictures)
         # Exactly 0 outside objects, or the generator would amplify the leak.
-        gate = ((self.share(regions) - 0.2) / 0.4).clamp(0, 1)
-        change = (generator or self.generator)(base, regions, noise)
-        return torch.addcmul(base, gate, change.float())
+        gate = ((part(self.share(regions), wanted) - 0.2) / 0.4).clamp(0, 1)
+        change = (generator or self.generator)(base, regions, noise, wanted)
+        return torch.addcmul(part(base, wanted), gate, change.float())
 
     def share(self, regions: Tensor) -> Tensor:
         """How far each pixel belongs to regions that differ: (N, 1, H, W)."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from tenshot.data.filters import ramp, smoothed_within_edges, spread
+from tenshot.data.filters import ramp, smoothed_within_edges, spread, tone_steps
 from tenshot.networks.abstraction import Abstraction, carried_up
 from tenshot.networks.forms import FormsGenerator
 from tenshot.networks.limits import require_within
@@ -122,9 +122,7 @@ def _cel_shaded(picture: Tensor, toned: Tensor, zoom: int) -> Tensor:
     """Even within its edges, and where it is `toned`, in a few steps from dark to light."""
     gaps = [gap * max(1, zoom // 2) for gap in (1, 2, 4)] + [1]
     even = smoothed_within_edges(picture, picture, gaps, _EVEN)
-    tones = even.mean(1, keepdim=True) / _TONE_STEP
-    between = tones - tones.floor()
-    return even + toned * _TONE_STEP * (ramp(between, 0.35, 0.65) - between)
+    return even + toned * tone_steps(even, _TONE_STEP, (0.35, 0.65))
 
 
 def _enlarged(planes: Tensor, zoom: int) -> Tensor:
