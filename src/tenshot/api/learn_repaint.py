@@ -61,10 +61,11 @@ def learn_repaint(
             log.info("%s paints in an earlier way, so none of its weights are used.", init.name)
     examples = Unpaired(run, given, size)
     paintings = examples.targets
+    plural = "s" * (len(paintings) > 1)
     run.prepare(
         examples.identity | {"--mode": "repaint", "--size": size},
         [RESNET18],
-        f"Learning to repaint at {size} px from {len(paintings)} picture{'s' * (len(paintings) > 1)}",
+        f"Learning to repaint at {size} px from {len(paintings)} picture{plural}",
     )
     run.budget.reserved = _SHEET_SECONDS if run.destination else 0
     swatches = min(SWATCHES[-1], max(_FEWEST_SWATCHES, 2 * len(paintings)))

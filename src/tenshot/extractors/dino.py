@@ -5,8 +5,8 @@ It is defined here so that learning does not wait for timm to import. The names 
 
 import hashlib
 import math
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor, nn
@@ -28,12 +28,12 @@ class DinoTokens(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        with torch.device("meta"):
-            self.cls_token = nn.Parameter(torch.empty(1, 1, _WIDTH))
-            self.pos_embed = nn.Parameter(torch.empty(1, 1 + self.grid**2, _WIDTH))
-            self.patch_embed = nn.ModuleDict({"proj": nn.Conv2d(3, _WIDTH, _PATCH, _PATCH)})
-            self.blocks = nn.Sequential(*(_Block() for _ in range(_BLOCKS)))
-            self.norm = _norm()
+        self.cls_token = nn.Parameter(torch.empty(1, 1, _WIDTH))
+        self.pos_embed = nn.Parameter(torch.empty(1, 1 + self.grid**2, _WIDTH))
+        patches = _Layer(partial(F.conv2d, stride=_PATCH), _WIDTH, 3, _PATCH, _PATCH)
+        self.patch_embed = nn.ModuleDict({"proj": patches})
+        self.blocks = nn.Sequential(*(_Block() for _ in range(_BLOCKS)))
+        self.norm = _norm()
         with DINOV2.opened() as tensors:
             tensors["pos_embed"] = _on_grid(tensors["pos_embed"], self.grid)
             self.load_state_dict(tensors, assign=True)
@@ -74,10 +74,13 @@ class _Block(nn.Module):
         super().__init__()
         self.norm1, self.norm2 = _norm(), _norm()
         self.attn = nn.ModuleDict(
-            {"qkv": nn.Linear(_WIDTH, 3 * _WIDTH), "proj": nn.Linear(_WIDTH, _WIDTH)}
+            {"qkv": _Layer(F.linear, 3 * _WIDTH, _WIDTH), "proj": _Layer(F.linear, _WIDTH, _WIDTH)}
         )
         self.mlp = nn.ModuleDict(
-            {"fc1": nn.Linear(_WIDTH, 4 * _WIDTH), "fc2": nn.Linear(4 * _WIDTH, _WIDTH)}
+            {
+                "fc1": _Layer(F.linear, 4 * _WIDTH, _WIDTH),
+                "fc2": _Layer(F.linear, _WIDTH, 4 * _WIDTH),
+            }
         )
         self.ls1, self.ls2 = (nn.ParameterDict({"gamma": torch.empty(_WIDTH)}) for _ in range(2))
 
@@ -90,8 +93,20 @@ class _Block(nn.Module):
         return tokens + self.ls2["gamma"] * self.mlp["fc2"](hidden)
 
 
+class _Layer(nn.Module):
+    """Its weights are left unset. Drawing them, even on the meta device, takes most of a second."""
+
+    def __init__(self, function: Callable[..., Tensor], *shape: int) -> None:
+        super().__init__()
+        self.function = function
+        self.weight, self.bias = (nn.Parameter(torch.empty(each)) for each in (shape, shape[0]))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return self.function(values, weight=self.weight, bias=self.bias)
+
+
 def _norm() -> nn.Module:
-    return nn.LayerNorm(_WIDTH, eps=1e-6)
+    return _Layer(partial(F.layer_norm, normalized_shape=[_WIDTH], eps=1e-6), _WIDTH)
 
 
 def _on_grid(positions: Tensor, grid: int) -> Tensor:
