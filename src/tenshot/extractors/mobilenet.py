@@ -49,8 +49,10 @@ class Backbone(nn.Module):
         for index, block in enumerate(_BLOCKS):
             blocks.append(_Block(width, *block, nn.ReLU if index < 6 else nn.Hardswish))
             width = block[-1]
-        blocks += [nn.Conv2d(width, self.widths[-1], 1), nn.Hardswish()]
-        self.stem = nn.Sequential(ImageNetScale(), nn.Conv2d(3, 16, 3, 2, 1), nn.Hardswish())
+        blocks += [nn.Conv2d(width, self.widths[-1], 1), nn.Hardswish(inplace=True)]
+        self.stem = nn.Sequential(
+            ImageNetScale(), nn.Conv2d(3, 16, 3, 2, 1), nn.Hardswish(inplace=True)
+        )
         self.stages = nn.ModuleList(nn.Sequential(*blocks[stage]) for stage in _STAGES)
         self.requires_grad_(False)
 
@@ -86,12 +88,14 @@ class _Block(nn.Module):
         expanded: int,
         squeezed: int,
         output: int,
-        activation: type[nn.Module],
+        activation: type[nn.ReLU | nn.Hardswish],
     ) -> None:
         super().__init__()
-        expand = [nn.Conv2d(width, expanded, 1), activation()] if expanded != width else []
+        expand = (
+            [nn.Conv2d(width, expanded, 1), activation(inplace=True)] if expanded != width else []
+        )
         depthwise = nn.Conv2d(expanded, expanded, kernel, stride, kernel // 2, groups=expanded)
-        self.expand = nn.Sequential(*expand, depthwise, activation())
+        self.expand = nn.Sequential(*expand, depthwise, activation(inplace=True))
         self.excite = _excitation(expanded, squeezed) if squeezed else None
         self.project = nn.Conv2d(expanded, output, 1)
         self.residual = stride == 1 and width == output

@@ -19,7 +19,7 @@ from tenshot.translators.contract import Origin
 
 _RENEWED = 0.12  # the share of the change that is new in each frame of an unchanged scene
 _NOISE, _MOVED = 0.03, 0.12  # mean differences, of a range of 2, between which the share rises to 1
-_STILL = 0.05  # no part of a frame that is not translated differs by more
+_STILL = 0.075  # no part of a frame that is not translated differs by more
 _MOST_SKIPPED = 3
 _UNSEEN = 1.5  # pixels that may come into view before a frame is translated again
 _ITERATIONS = 3

@@ -21,6 +21,9 @@ class WorkerPool:
 
     def __init__(self) -> None:
         self.cores = torch.get_num_threads()
+        # Once glibc has freed so large a block, it keeps smaller ones for reuse. Until then, it
+        # gives each picture's memory back and faults it in again, which takes a tenth of the time.
+        torch.empty(31 * 2**20, dtype=torch.uint8)
         self._heavy = threading.Lock()
         self._stopped = False
         self._shares: dict[object, float] = {}
