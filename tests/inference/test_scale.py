@@ -75,3 +75,12 @@ def test_a_view_is_resized_as_the_whole_picture_is(height, width, rows, columns,
     parts = [view.rows(slice(top, min(top + 37, rows))) for top in range(0, rows, 37)]
     wanted = resize(picture, (rows, columns + 1), mode)
     torch.testing.assert_close(torch.cat(parts, dim=2), wanted, atol=2e-4, rtol=0)
+
+
+@pytest.mark.parametrize("mode", ["bilinear", "bicubic"])
+@pytest.mark.parametrize("height", [10, 49, 200])
+def test_each_row_alone_is_that_of_the_whole_resize(mode, height):
+    planes = torch.rand(1, 2, 97, 5, generator=torch.Generator().manual_seed(0))
+    view = View.of(planes).resized(height, 5, mode)
+    rows = torch.cat([view.rows(slice(row, row + 1)) for row in range(height)], dim=2)
+    torch.testing.assert_close(rows, resize(planes, (height, 5), mode), atol=2e-5, rtol=0)

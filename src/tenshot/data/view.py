@@ -67,7 +67,7 @@ class View:
 
         def rows(wanted: slice) -> Tensor:
             centres = (torch.arange(wanted.start, wanted.stop, dtype=torch.float64) + 0.5) * ratio
-            span = self.around(slice(int(centres[0]), int(centres[-1])), int(support * spacing) + 1)
+            span = self.around(slice(int(centres[0]), int(centres[-1])), int(support * spacing) + 2)
             # Down the picture as a matrix product, which is far quicker than PyTorch's resize.
             # That does the other way, where there are fewer rows.
             parts, totals = [], torch.zeros(len(centres), 1)
