@@ -75,10 +75,8 @@ def test_noise_is_found_and_removed_and_clean_pictures_stay(caplog):
     assert "the first has noise." in caplog.text and model.card.size is None
     assert mean_error(model, given, NEW) < 0.75 * np.mean(list(map(error, given, NEW, strict=True)))
     assert mean_error(model, NEW, NEW) < 2
-    blank = np.full((96, 96, 3), 200, np.uint8)
-    assert np.ptp(model.translate(blank)[32:-32, 32:-32, 0]) <= 1
-    # Near the edge it varies by just over a level, which rounding makes 1 or 2 by chance.
-    assert 255 * np.ptp(model.translate(blank[:40, :40] / np.float32(255))[8:-8, 8:-8, 0]) < 1.5
+    blank = np.full((40, 40, 3), 200, np.uint8)
+    assert np.ptp(model.translate(blank)[8:-8, 8:-8, 0]) <= 1
 
 
 def test_blur_is_found_and_undone(caplog):

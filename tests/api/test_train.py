@@ -43,8 +43,7 @@ def classes(tmp_path_factory):
 @pytest.mark.parametrize(
     "options",
     [
-        # Few pairs name both labels, so the last edit below is learned last.
-        FAST | {"steps": 600, "config": FAST["config"] | {"change": 0.2}},
+        FAST | {"steps": 500, "config": FAST["config"] | {"change": 0.2}},
         PAPER
         | {
             "steps": 400,

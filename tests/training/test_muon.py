@@ -17,7 +17,7 @@ def test_it_recovers_known_kernels():
     torch.manual_seed(0)
     wanted = [0.1 * torch.randn(shape) for shape in [(6, 4, 3, 3), (6, 4, 3, 3), (5, 4, 2, 2)]]
     kernels = [torch.nn.Parameter(torch.zeros_like(each)) for each in wanted]
-    optimiser, pictures = Muon(kernels, 0.01), torch.randn(4, 4, 12, 12)
+    optimiser, pictures = Muon(kernels, 0.01, torch.float32), torch.randn(4, 4, 12, 12)
     for _ in range(150):
         for kernel, truth in zip(kernels, wanted, strict=True):
             F.conv2d(pictures, kernel - truth).square().mean().backward()

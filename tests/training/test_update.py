@@ -47,5 +47,5 @@ def test_muon_gets_no_output_layer_however_many_channels_it_has(channels):
     kernels = set(hidden_kernels(generator))
     assert generator.stem.weight in kernels and generator.output.weight not in kernels
     for recipe, expected in [(FastRecipe(), True), (PaperRecipe(), False)]:
-        update = Updater.of(generator, nn.Linear(1, 1), recipe)
+        update = Updater.of(generator, nn.Linear(1, 1), recipe, torch.float32)
         assert ("muon" in update.optimisers) == expected

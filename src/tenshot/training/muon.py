@@ -14,18 +14,17 @@ from torch import Tensor, nn
 from tenshot.training.optimisers import Optimiser, gradients_of
 
 _MOMENTUM = 0.8
-_ITERATIONS = 4
 
 
 class Muon(Optimiser):
     """Kernels of one shape are updated together. `rate` is on Adam's scale."""
 
-    def __init__(self, kernels: Iterable[Tensor], rate: float) -> None:
+    def __init__(self, kernels: Iterable[Tensor], rate: float, dtype: torch.dtype) -> None:
         super().__init__(kernels, rate)
         by_shape = defaultdict(list)
         for kernel in self.weights:
             by_shape[kernel.shape].append(kernel)
-        self.groups = list(by_shape.values())
+        self.groups, self.dtype = list(by_shape.values()), dtype
         self.momenta = self.remember("momentum", (_stacked(x).zero_() for x in self.groups))
 
     @torch.no_grad()
@@ -34,7 +33,8 @@ class Muon(Optimiser):
             gradient = _stacked(gradients_of(kernels))
             momentum.lerp_(gradient, 1 - _MOMENTUM)
             matrices = gradient.lerp_(momentum, _MOMENTUM).flatten(2)  # Nesterov's look-ahead
-            update = orthogonalised(matrices).view_as(gradient).permute(0, 1, 4, 2, 3)
+            update = orthogonalised(matrices.to(self.dtype)).to(gradient.dtype).view_as(gradient)
+            update = update.permute(0, 1, 4, 2, 3)
             scale = 0.2 * max(matrices.shape[1:]) ** 0.5  # to the usual size of an Adam update
             torch._foreach_add_(kernels, update.unbind(), alpha=-share * self.rate * scale)
 
@@ -54,18 +54,11 @@ def hidden_kernels(generator: nn.Module) -> list[nn.Parameter]:
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
-    """Drive the singular values of each (rows, columns) matrix towards 1, by Newton-Schulz.
-
-    Each iteration multiplies X by a polynomial of X Xᵀ. A kernel has some nine times more columns
-    than rows, so the polynomials are gathered first, and X is multiplied once. That needs float32.
-    """
-    gram = matrices @ matrices.mT
-    inverse = (gram.diagonal(dim1=1, dim2=2).sum(1)[:, None, None].sqrt() + 1e-7).reciprocal()
-    gram *= inverse.square()
-    for iteration in range(_ITERATIONS):
-        factor = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-        factor.diagonal(dim1=1, dim2=2).add_(3.4445)
-        inverse = factor @ inverse if iteration else factor * inverse
-        if iteration < _ITERATIONS - 1:
-            gram = factor @ gram @ factor
-    return inverse @ matrices
+    """Drive the singular values of each (rows, columns) matrix towards 1, by Newton-Schulz."""
+    x = matrices / (torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True) + 1e-7)
+    for _ in range(4):
+        gram = x @ x.mT
+        x = torch.baddbmm(
+            x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445
+        )
+    return x

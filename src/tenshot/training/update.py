@@ -43,6 +43,7 @@ class Updater:
         generator: nn.Module,
         discriminator: nn.Module,
         recipe: Settings,
+        dtype: torch.dtype,
         kernel_rate_multiplier: float = 1,
     ) -> Self:
         """Adam for all weights, but Muon for the hidden kernels if the recipe gives them a rate."""
@@ -56,7 +57,7 @@ class Updater:
             optimisers["discriminator_adam"] = Adam(judging, rate, recipe.betas)
         if kernels:
             kernel_rate = kernel_rate_multiplier * recipe.kernel_learning_rate
-            optimisers["muon"] = Muon(kernels, kernel_rate)
+            optimisers["muon"] = Muon(kernels, kernel_rate, dtype)
         return cls(generator, optimisers, recipe.schedule, recipe.clip, recipe.average)
 
     @torch.no_grad()

@@ -51,7 +51,7 @@ class AdaptationTrainer:
         self.latest, self.heads, vgg = networks
         self.calibration = Calibration(len(domains.counts), vgg.channels).to(hardware.device)
         self.objective = Objective(*networks, self.calibration, labels, recipe)
-        self.update = Updater.of(self.latest.bridge, self.heads, recipe)
+        self.update = Updater.of(self.latest.bridge, self.heads, recipe, hardware.dtype)
 
         shares = edit_shares(base, changes)
         self.batches = Batches(domains, shares, recipe.batch_at(size), size, recipe.augment, seed)

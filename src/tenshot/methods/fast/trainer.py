@@ -83,7 +83,7 @@ class FastTrainer:
         self.discriminators = nn.ModuleList(each.gan.critic for each in directions)
         networks = self.generators, self.discriminators
         self.weights = [list(each.parameters()) for each in networks]
-        self.update = Updater.of(*networks, recipe, rate_multiplier)
+        self.update = Updater.of(*networks, recipe, extractors.hardware.dtype, rate_multiplier)
         self.averages = list(self.update.average.children())
         self.state: State = {
             "generators": self.generators,

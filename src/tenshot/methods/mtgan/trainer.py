@@ -76,7 +76,7 @@ class PaperTrainer:
             rate = self.recipe.inner_learning_rate
             self.update = Updater(generators, {"sgd": Sgd(self.weights, rate)})
         else:
-            self.update = Updater.of(generators, discriminators, self.recipe)
+            self.update = Updater.of(generators, discriminators, self.recipe, self.hardware.dtype)
         self.state: State = {"networks": networks, **self.update.state}
         self._graph = CudaGraph()
 

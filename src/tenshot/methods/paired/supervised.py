@@ -44,7 +44,7 @@ class Supervised:
             hardware.place(self.resnet)
         for network in filter(None, (retoucher, self.discriminator, casts)):
             hardware.place(network)
-        self.update = Updater.of(self.generator, self.discriminator, recipe)
+        self.update = Updater.of(self.generator, self.discriminator, recipe, hardware.dtype)
         self.average, self.graphs = self.update.average, (CudaGraph(), CudaGraph())
         self.state: State = {
             "generator": self.generator,

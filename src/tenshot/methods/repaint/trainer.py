@@ -49,7 +49,7 @@ class RepaintTrainer:
         self.discriminator.estimate_spectral_norms()
         networks = repainter.generator.requires_grad_(), self.discriminator
         self.weights = [list(each.parameters()) for each in networks]
-        self.update = Updater.of(*networks, recipe)
+        self.update = Updater.of(*networks, recipe, hardware.dtype)
         self.state: State = {
             "generator": networks[0],
             "discriminator": networks[1],

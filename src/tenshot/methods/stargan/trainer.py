@@ -54,7 +54,7 @@ class StarTrainer:
         networks = nn.ModuleList([self.latest.generator, self.discriminator])
         hardware.place(networks)
         self.weights = [list(each.parameters()) for each in networks]
-        self.update = Updater.of(self.latest.generator, self.discriminator, recipe)
+        self.update = Updater.of(self.latest.generator, self.discriminator, recipe, hardware.dtype)
         self.state: State = {"networks": networks, **self.update.state}
         self._graphs = CudaGraph(), CudaGraph()
 
